@@ -1,0 +1,41 @@
+"""A model on disk: a folder with `model.json` and `weights.safetensors`, and no pickles."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from attitude_core.errors import AttitudesError
+
+FORMAT_VERSION = 1
+DEFAULT_MODEL = Path(__file__).parent / "data" / "model"
+MANIFEST = "model.json"
+WEIGHTS = "weights.safetensors"
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    for name in (MANIFEST, WEIGHTS):
+        if not (folder / name).is_file():
+            raise AttitudesError(f"{folder} is not a model: it has no {name}. `attitudes train` writes model folders.")
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        version, _name = manifest["format_version"], manifest["name"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise AttitudesError(f"{folder / MANIFEST} is damaged: {error!r}") from error
+    if version != FORMAT_VERSION:
+        raise AttitudesError(
+            f"{folder} has model format {version}, and this release reads format {FORMAT_VERSION}. Upgrade attitudes."
+        )
+    return manifest
+
+
+def write_manifest(folder: Path, name: str, **fields: Any) -> None:
+    manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def model_id(folder: Path) -> str:
+    """The name and a hash of the content, so that a model has one id wherever it is loaded from."""
+    manifest = read_manifest(folder)
+    digest = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode() + (folder / WEIGHTS).read_bytes())
+    return f"{manifest['name']}-{digest.hexdigest()[:12]}"

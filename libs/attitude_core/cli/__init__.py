@@ -1,0 +1,25 @@
+"""The `attitudes` command: arguments in, one call out.
+
+Commands import what they need inside their functions, so that `--help` loads neither torch nor Spark.
+"""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from attitude_core.errors import AttitudesError
+
+app = typer.Typer(
+    help="Who is for or against whom in Russian news, with the sentence that shows it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(args=arguments, prog_name="attitudes")
+    except (AttitudesError, OSError) as error:
+        sys.exit(f"attitudes: {error}")

@@ -1,0 +1,1 @@
+"""The feature table: a row per sentence, shared by training and scoring."""

@@ -1,0 +1,1 @@
+"""Networks, training and inference. The only importer of torch."""

@@ -1,0 +1,1 @@
+"""Readers for news archives, labelled corpora and lexicons."""

@@ -1,0 +1,1 @@
+"""Cleaning, tokens, sentences, names and identity."""

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+setup(
+    name="attitudes",
+    version="0.1.0",
+    description="Who is for or against whom in Russian news, with the sentence that shows it",
+    long_description=Path("README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    package_dir={"": "libs"},
+    packages=find_packages("libs"),
+    package_data={"attitude_core": ["py.typed", "data/*", "data/*/*"]},
+    entry_points={"console_scripts": ["attitudes = attitude_core.cli:main"]},
+    # Ranges stay wide here; constraints.txt pins the versions that are tested.
+    install_requires=[
+        "babel>=2.14",
+        "charset-normalizer>=3.3",
+        "datasketch>=1.6",
+        "DAWG2>=0.9",
+        "duckdb>=1.2",
+        "gensim>=4.4",
+        "ijson>=3.3",
+        "mlflow>=3.1",
+        "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
+        "numpy>=2",
+        "orjson>=3.9",
+        "pandas>=2.2,<3",
+        "pooch>=1.8",
+        "pyarrow>=18",
+        "pydantic>=2.7",
+        "pymorphy3>=2.0.3",
+        "pyspark>=4.1",
+        "pyyaml>=6",
+        "rich>=13",
+        "safetensors>=0.4",
+        "torch>=2.6",
+        "typer>=0.15",
+    ],
+    extras_require={"dev": ["build", "hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]},
+)

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    folder = Path(os.environ.get("ATTITUDES_DATA", SHARED / "data"))
+    if not (folder / "rusentrel").is_dir():
+        pytest.skip("needs the corpora and news archives: set ATTITUDES_DATA to their folder")
+    return folder
