@@ -1,0 +1,8 @@
+"""News archives as they are saved, read into documents. docs/input.md is the manual."""
+
+from attitude_core.sources.news.files import list_files
+from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.news.reader import read_file
+from attitude_core.sources.news.records import ROUTINE_REASONS, Document, NewsFile, Rejected
+
+__all__ = ["ROUTINE_REASONS", "Document", "NewsFile", "ReadOptions", "Rejected", "list_files", "read_file"]
