@@ -1,0 +1,96 @@
+"""Starting Spark, from the command or under spark-submit."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from attitude_core.errors import AttitudesError
+
+MIN_JAVA = 17
+HOW_TO_GET_JAVA = (
+    "Install it with `apt install default-jre-headless`, `brew install openjdk@17` or "
+    "`conda install -c conda-forge openjdk=17`, then put `java` on PATH or set JAVA_HOME."
+)
+QUIET_LOG = Path(__file__).parents[1] / "data" / "log4j2.properties"
+# Each gives way to --conf and spark-defaults.conf.
+DEFAULTS = {
+    "spark.log.level": "FATAL",  # a failed job is reported once, by `spark_session`
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(8 * 2**20),
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+}
+LOCAL_DEFAULTS = {
+    "spark.ui.enabled": "false",
+    "spark.driver.host": "127.0.0.1",  # a local run needs no open port, nor a host name that resolves
+    "spark.driver.bindAddress": "127.0.0.1",
+}
+
+
+@contextmanager
+def spark_session(name: str, master: str | None = None) -> Iterator[SparkSession]:
+    """With no `master`, that of spark-submit or else local[*]. A session that is already active is used and left on."""
+    active = SparkSession.getActiveSession()
+    try:
+        spark = active or _start(name, master)
+        try:
+            yield spark
+        finally:
+            if active is None:
+                spark.stop()
+    except (PySparkException, Py4JJavaError) as error:
+        raise AttitudesError(_cause(error)) from error
+
+
+def check_java() -> None:
+    java = str(Path(os.environ["JAVA_HOME"], "bin", "java")) if os.environ.get("JAVA_HOME") else "java"
+    try:
+        banner = subprocess.run([java, "-version"], capture_output=True, text=True, check=True).stderr
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise AttitudesError(
+            f"Spark needs Java {MIN_JAVA} or later, and `{java}` does not run. {HOW_TO_GET_JAVA}"
+        ) from error
+    version = re.search(r'version "(?:1\.)?(\d+)', banner)
+    if version and int(version[1]) < MIN_JAVA:
+        raise AttitudesError(
+            f"Spark needs Java {MIN_JAVA} or later, and `{java}` is Java {version[1]}. {HOW_TO_GET_JAVA}"
+        )
+
+
+def _start(name: str, master: str | None) -> SparkSession:
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it, and has found Java already
+        check_java()
+        options = os.environ.get("SPARK_SUBMIT_OPTS", "")
+        os.environ["SPARK_SUBMIT_OPTS"] = f"-Dlog4j2.configurationFile={QUIET_LOG.as_uri()} {options}"
+    # Only a running JVM knows what spark-submit and spark-defaults.conf have set.
+    SparkContext._ensure_initialized()
+    conf = SparkConf().setAppName(name).set("spark.ui.showConsoleProgress", "false")
+    if master:
+        conf.setMaster(master)
+    is_local = re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local")) is not None
+    for key, value in (DEFAULTS | LOCAL_DEFAULTS if is_local else DEFAULTS).items():
+        conf.setIfMissing(key, value)
+    if is_local:
+        os.environ["PYSPARK_PYTHON"] = sys.executable
+    else:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    return SparkSession.builder.config(conf=conf).getOrCreate()
+
+
+def _cause(error: PySparkException | Py4JJavaError) -> str:
+    """The line that says what went wrong, out of a worker's traceback or the JVM's."""
+    text = str(error)
+    ours = re.search(rf"^\S*\b{AttitudesError.__name__}: (.+)", text, re.MULTILINE)
+    if ours:
+        return ours[1]
+    causes = re.findall(r"^(?:Caused by: |: )?([\w.]+(?:Error|Exception)\b.*)", text, re.MULTILINE)
+    cause = causes[-1] if causes else text.strip().partition("\n")[0]
+    return f"Spark failed: {cause}\nFor Spark's own log, run the job with `spark-submit --conf spark.log.level=WARN`."
