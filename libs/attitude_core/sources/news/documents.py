@@ -3,9 +3,10 @@
 import logging
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -16,13 +17,16 @@ from attitude_core.sources.news.columns import Columns, find_columns, listed
 from attitude_core.sources.news.dates import AmbiguousDateError, date_in_url, order_shown, parse_date
 from attitude_core.sources.news.files import partition_values, readable_name
 from attitude_core.sources.news.options import DateOrder, ReadOptions
-from attitude_core.sources.news.records import Document, Fault, Row, has_surrogates
+from attitude_core.sources.news.records import Document, Fault, FileError, Row, has_surrogates
+from attitude_core.sources.news.streams import DAMAGE
 
 logger = logging.getLogger(__name__)
 
 _PLACEHOLDERS = {"", "-", "–", "—", "?", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "\\n", "нет", "н/д", "#н/д"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CYRILLIC = re.compile("[а-яА-Я]")
+# UTF-8 read as cp1251, cp866 or Latin-1; cp1251 read as Latin-1; KOI8-R read as cp1251.
+_GARBLED = re.compile(r"(?:[РС][^\x00-\x7fА-я]){4}|(?:[╨╤ÐÑ].){4}|[à-ÿ]{8}|\b[а-я][А-Я]{5,}\W+[А-Я]{2}")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d\b[^./]*")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})[.,]0+")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.I)
@@ -36,16 +40,18 @@ class DocumentBuilder:
         self._options = options
         self._read_rows = read_rows
         self._zone = ZoneInfo(options.timezone)
-        self._columns: Callable[[tuple[str, ...]], Columns] = lru_cache(256)(partial(find_columns, options=options))
         folders = partition_values(file)
         folder_columns = find_columns(folders, options)
         self._folder_source = _label(folders, folder_columns.source)
         self._folder_date = _first(folders, folder_columns.date)
         self._warned_of_date = False
+        self._find_columns = lru_cache(256)(
+            lambda names, fixed: find_columns(names, ReadOptions() if fixed else options)
+        )
 
     def build(self, row: Row) -> Document | Fault:
         fields = row.fields
-        columns = self._columns(tuple(fields))
+        columns = self._columns(row)
         title, text = _prose(fields, columns.title, numbers=True), _prose(fields, columns.text)
         if title is None or text is None:
             return row.fault("not text", f"the {'title' if title is None else 'text'} is not a string")
@@ -55,8 +61,8 @@ class DocumentBuilder:
             return row.fault("no text column", f"the record has {listed(fields)}. Name one with --text-column")
         if not text.strip() and not title.strip():
             return row.fault("empty", "the record has neither title nor text")
-        if _lost_its_letters(text or title):
-            return row.fault("bad encoding", "the letters were lost when the file was saved. Save it again as UTF-8")
+        if _is_garbled((text or title)[:120]):
+            return row.fault("bad encoding", "the letters are garbled. Save the file as UTF-8, or give --encoding")
 
         url = _label(fields, columns.url)
         address = identity.parse_url(url) if url else None
@@ -74,6 +80,9 @@ class DocumentBuilder:
         else:
             doc_id = identity.id_from_content(title, text, source, date)
         return Document(doc_id, url, title, text, date, source, self._file)
+
+    def _columns(self, row: Row) -> Columns:
+        return self._find_columns(tuple(row.fields), row.fixed)
 
     def _date(self, row: Row, columns: Columns, url: str | None) -> datetime | None:
         unread = None
@@ -109,8 +118,13 @@ class DocumentBuilder:
 
     @cached_property
     def _order_in_file(self) -> DateOrder | None:
-        rows = (row.fields for row in self._read_rows() if isinstance(row, Row))
-        orders = {order_shown(fields[name]) for fields in rows for name in self._columns(tuple(fields)).date} - {None}
+        orders: set[DateOrder | None] = set()
+        # Damage further on is for the main pass to report, when it has given the records before it.
+        with suppress(FileError, UnicodeError, *DAMAGE):
+            for row in self._read_rows():
+                if isinstance(row, Row):
+                    orders.update(order_shown(row.fields[name]) for name in self._columns(row).date)
+        orders.discard(None)
         return orders.pop() if len(orders) == 1 else None
 
 
@@ -183,5 +197,7 @@ def _has_other_prose(fields: dict[str, Any], columns: Columns, title: str) -> bo
     return any(len(value) > len(title) and " " in value for value in others)
 
 
-def _lost_its_letters(text: str) -> bool:
-    return ("\ufffd\ufffd\ufffd" in text or "??? ???" in text) and not _CYRILLIC.search(text)
+def _is_garbled(start: str) -> bool:
+    if "\ufffd\ufffd\ufffd" in start or "??? ???" in start:
+        return not _CYRILLIC.search(start)
+    return _GARBLED.search(start) is not None

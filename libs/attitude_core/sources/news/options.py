@@ -19,16 +19,17 @@ def find_zone(name: str) -> ZoneInfo:
 class ReadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    text_column: str | None = Field(None, description="The column with the text, if it has an unusual name.")
-    title_column: str | None = Field(None, description="The column with the title.")
-    url_column: str | None = Field(None, description="The column with the document's own URL.")
-    date_column: str | None = Field(None, description="The column with the date of publication.")
-    source_column: str | None = Field(None, description="The column with the outlet or channel.")
-    id_column: str | None = Field(None, description="The column with an id that is unique within a source.")
-    timezone: str = Field(DEFAULT_TIMEZONE, description="The time zone of dates that name none.")
-    encoding: str | None = Field(None, description="The encoding of text files. Detected by default.")
+    text_column: str | None = Field(default=None, description="The column with the text, if it has an unusual name.")
+    title_column: str | None = Field(default=None, description="The column with the title.")
+    url_column: str | None = Field(default=None, description="The column with the document's own URL.")
+    date_column: str | None = Field(default=None, description="The column with the date of publication.")
+    source_column: str | None = Field(default=None, description="The column with the outlet or channel.")
+    id_column: str | None = Field(default=None, description="The column with an id that is unique within a source.")
+    timezone: str = Field(default=DEFAULT_TIMEZONE, description="The time zone of dates that name none.")
+    encoding: str | None = Field(default=None, description="The encoding of text files. Detected by default.")
     date_order: DateOrder | None = Field(
-        None, description="How to read 01/02/2024, day-first or month-first, where no other date in the file shows it."
+        default=None,
+        description="How to read 01/02/2024, day-first or month-first, where no other date in the file shows it.",
     )
 
     @field_validator("timezone")

@@ -40,19 +40,26 @@ class Rejected(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A record under its file's own column names. `channel` is a lasting id for a source that may be renamed."""
+    """A record under its file's own column names.
+
+    A `fixed` row comes from a format with no columns to choose from, so the column options don't apply to it.
+    `channel` is a lasting id for a source that may be renamed.
+    """
 
     position: int
     fields: dict[str, Any]
     raw: str | None = None
+    fixed: bool = False
     channel: str | None = None
 
+    def text(self) -> str:
+        if self.raw is not None:
+            return self.raw
+        cut = {k: v[:REJECTED_RECORD_CHARS] if isinstance(v, str) else v for k, v in self.fields.items()}
+        return json.dumps(cut, ensure_ascii=False, default=str)
+
     def fault(self, reason: str, detail: str) -> "Fault":
-        record = self.raw
-        if record is None:
-            cut = {k: v[:REJECTED_RECORD_CHARS] if isinstance(v, str) else v for k, v in self.fields.items()}
-            record = json.dumps(cut, ensure_ascii=False, default=str)
-        return Fault(self.position, reason, detail, record)
+        return Fault(self.position, reason, detail, self.text())
 
 
 class Fault(NamedTuple):

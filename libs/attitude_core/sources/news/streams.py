@@ -20,7 +20,8 @@ from attitude_core.sources.news.records import FileError
 
 HEAD_BYTES = 2**16
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1251", "cp866", "koi8_r"]
+# KOI8-R is left out: on a short text it is taken for cp1251, and cp1251 for it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1251", "cp866"]
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|bzip2)$")
 _BZIP2 = re.compile(rb"BZh\d(1AY&SY|\x17rE8P)")
 
@@ -69,9 +70,9 @@ def streams(uri: str) -> Iterator[Stream]:
 
 def detect_encoding(head: bytes) -> str:
     """The encoding of a file that begins with `head`. Only those that Russian text is saved in are considered."""
-    # The sample ends after a space, so that it never ends within a character.
-    sample = head if len(head) < HEAD_BYTES else re.sub(rb"(?s)(.* \0*?)(?:(?<!\0)|(?!\0)).*", rb"\1", head, count=1)
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # A sample that is cut within a character would rule out the true encoding.
+    cuts = (end for end in range(HEAD_BYTES - 4, 0, -4) if head[end : end + 2].isascii())
+    match = charset_normalizer.from_bytes(head[: next(cuts, None)], cp_isolation=_ENCODINGS).best()
     return match.encoding if match else "utf_8"
 
 

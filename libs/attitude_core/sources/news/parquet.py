@@ -1,0 +1,66 @@
+"""Parquet, a few rows at a time, and only the columns that are needed."""
+
+import gzip
+import shutil
+import tempfile
+from bz2 import BZ2File
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from attitude_core.sources.news.columns import require_columns
+from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.news.records import Fault, FileError, Row, has_surrogates, undecodable
+from attitude_core.sources.news.streams import HEAD_BYTES, Stream
+
+_BATCH_ROWS = 256
+
+
+def read_parquet(stream: Stream, options: ReadOptions) -> Iterator[Row | Fault]:
+    with ExitStack() as stack:
+        binary = stack.enter_context(stream.open())
+        if stream.member or isinstance(binary, gzip.GzipFile | BZ2File):
+            # Parquet is read from its end and in jumps, and every jump back would unpack the file again.
+            unpacked = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(binary, unpacked)
+            binary = unpacked
+        try:
+            yield from _read_rows(pq.ParquetFile(binary, buffer_size=HEAD_BYTES, pre_buffer=False), options)
+        except pa.ArrowException as error:
+            raise FileError(f"is damaged Parquet: {error}. Copy or export it again.") from error
+
+
+def _read_rows(file: pq.ParquetFile, options: ReadOptions) -> Iterator[Row | Fault]:
+    names = sorted(require_columns(file.schema_arrow.names, options).names())
+    # Spark writes moments in UTC as INT96, which has no place to say so.
+    in_utc = {column.name for column in file.schema if column.physical_type == "INT96"}
+    position = 0
+    for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
+        columns = [_values(batch.column(name), name in in_utc, options.encoding or "utf-8") for name in names]
+        for values in zip(*columns, strict=True):
+            position += 1
+            row = Row(position, dict(zip(names, values, strict=True)))
+            if any(isinstance(value, str) and has_surrogates(value) for value in values):
+                yield undecodable(position, row.text())
+            else:
+                yield row
+
+
+def _values(column: pa.Array, in_utc: bool, encoding: str) -> list[Any]:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    kind = column.type
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        if pa.types.is_timestamp(kind):
+            column = column.cast(pa.timestamp("us", "UTC" if in_utc or kind.tz else None), safe=False)
+        # As text, a date outside Python's years is one unreadable date and not a crash.
+        return column.cast(pa.string()).to_pylist()
+    if kind in (pa.string(), pa.large_string(), pa.string_view()):
+        encoding = "utf-8"
+    elif kind not in (pa.binary(), pa.large_binary(), pa.binary_view()):
+        return column.to_pylist()
+    values = column.cast(pa.large_binary()).to_pylist()
+    return [None if value is None else value.decode(encoding, "surrogateescape") for value in values]
