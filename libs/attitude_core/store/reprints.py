@@ -1,0 +1,141 @@
+"""Which documents tell the same story, by MinHash over runs of three words.
+
+A story is known by its first document. Later ones are compared with that one alone, so that a chain of small changes
+can't join two stories, and a thousand copies cost no more than one.
+"""
+
+import re
+from datetime import date
+from functools import cache
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from attitude_core.store.format import STORIES, Part, fingerprint
+from attitude_core.store.location import Location
+from attitude_core.store.store import Store, row_groups
+
+HASHES = 64
+MIN_SIMILARITY = 0.7
+# Outlets retitle what they reprint, so a title counts only where the text is too short to speak for itself.
+MIN_TEXT_WORDS = 30
+# A chunk is compared with this many stored stories at most, which bounds its cost however large the store is.
+HORIZON = 500_000
+
+_WORD = re.compile(r"\w+")
+_MARKUP = re.compile(r"<[^<>]{1,500}>|&\w{2,8};")
+
+
+def signature(title: str, text: str) -> bytes:
+    """The low 16 bits of each minimum. Signatures are stored, so this is part of the store's format."""
+    words = _words(text)
+    if len(words) < MIN_TEXT_WORDS:
+        words = _words(title) + words or [f"{title} {text}"]
+    hashes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
+    hashes = np.concatenate([hashes, np.zeros(max(0, 3 - len(words)), np.uint32)])
+    shingles = hashes[:-2] * np.uint32(0x9E3779B1) + hashes[1:-1] * np.uint32(0x85EBCA77) + hashes[2:]
+    minhash = _empty_minhash().copy()
+    minhash.update_batch(shingles.tolist())
+    return bytes(minhash.hashvalues.astype("<u2").tobytes())
+
+
+def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """`documents` with `story` and `reprint` added, and the stories that they start. Earlier rows come first.
+
+    Reads `doc_id`, `version`, `day` and `signature`.
+    """
+    stored = _candidates(store, documents)
+    rows = pa.concat_tables([stored.drop_columns("story"), documents.select(["doc_id", "day", "signature"])])
+    signatures = _matrix(rows["signature"])
+    keys, buckets = np.unique(_keys(signatures), return_inverse=True)
+    buckets = buckets.reshape(len(rows), -1)
+    nobody = len(rows)
+    # Only the first story in a bucket is a candidate, or boilerplate would make the comparisons quadratic.
+    owners = np.full(len(keys), nobody)
+    firsts = np.arange(len(rows))
+    for row in range(len(rows)):
+        found = owners[buckets[row]]
+        if row >= len(stored) and found.min() < nobody:
+            candidates = found[found < nobody]
+            alike = (signatures[candidates] == signatures[row]).sum(axis=1) >= MIN_SIMILARITY * HASHES
+            if alike.any():
+                firsts[row] = candidates[alike].min()
+                continue
+        owners[buckets[row]] = np.minimum(found, row)
+    firsts = firsts[len(stored) :]
+
+    own = zip(documents["doc_id"].to_pylist(), documents["version"].to_pylist(), strict=True)
+    names = pa.array(stored["story"].to_pylist() + [f"{fingerprint(*version) % 2**64:016x}" for version in own])
+    marked = documents.append_column("story", names.take(firsts))
+    # A small edit of a story's first document is no reprint of itself.
+    marked = marked.append_column("reprint", pc.not_equal(rows["doc_id"].take(firsts), documents["doc_id"]))
+    return marked, marked.filter(firsts == np.arange(len(stored), len(rows))).select(STORIES.names)
+
+
+def _candidates(store: Store, documents: pa.Table) -> pa.Table:
+    """For each of the documents' buckets, the first stored story in it."""
+    wanted = pc.unique(pa.array(_keys(_matrix(documents["signature"])).ravel()))
+    # Most keys miss, and a table of their low bits shows that faster than a hash set does.
+    bits = np.uint64(2**25 - 1)
+    maybe = np.zeros(int(bits) + 1, bool)
+    maybe[wanted.to_numpy() & bits] = True
+    wanted = np.sort(wanted.to_numpy())
+    taken = np.zeros(len(wanted), bool)
+    found = [STORIES.empty_table()]
+    for file in _nearest_files(store, documents["day"]):
+        for stories in row_groups(file):
+            keys = _keys(_matrix(stories["signature"]))
+            rows, columns = np.nonzero(maybe[keys & bits])
+            keys, first = np.unique(keys[rows, columns], return_index=True)
+            places = np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)
+            hits = (wanted[places] == keys) & ~taken[places]
+            taken[places[hits]] = True
+            found.append(stories.take(np.unique(rows[first[hits]])))
+    return pa.concat_tables(found)
+
+
+def _nearest_files(store: Store, days: pa.ChunkedArray) -> list[Location]:
+    """The files within the horizon, oldest first: the nearest in date, and of those the last to be stored."""
+    wanted = np.array([day.toordinal() for day in pc.unique(days.drop_null()).to_pylist()])
+
+    def distance(part: Part) -> int:
+        if not len(wanted):
+            return 0
+        if part.days is None:
+            return 0 if days.null_count else date.max.toordinal()
+        first, last = (day.toordinal() for day in part.days)
+        return int(np.maximum(first - wanted, wanted - last).clip(min=0).min())
+
+    parts = list(store.parts("stories"))
+    chosen, stories = [], 0
+    for order in sorted(range(len(parts)), key=lambda order: (distance(parts[order][1]), -order)):
+        if stories >= HORIZON:
+            break
+        chosen.append(order)
+        stories += parts[order][1].rows
+    return [parts[order][0] for order in sorted(chosen)]
+
+
+def _matrix(signatures: pa.ChunkedArray) -> np.ndarray:
+    packed = signatures.cast(pa.binary(2 * HASHES)).combine_chunks()
+    return np.frombuffer(packed.buffers()[1], "<u2").reshape(-1, HASHES)[packed.offset :][: len(packed)]
+
+
+def _keys(signatures: np.ndarray) -> np.ndarray:
+    """16 bands of four hashes, each read as one number, and a 17th of all of them, by which a copy is always found."""
+    bands = np.ascontiguousarray(signatures).view("<u8")
+    return np.column_stack([bands, bands.sum(axis=1)])
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_MARKUP.sub(" ", text).lower().replace("ё", "е"))
+
+
+@cache
+def _empty_minhash() -> Any:
+    from datasketch import MinHash  # it loads SciPy, which a reader of signatures can do without
+
+    return MinHash(HASHES, seed=1, hashfunc=int, scheme="affine32")

@@ -1,0 +1,139 @@
+"""Reading a store."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel, ValidationError
+
+from attitude_core.errors import AttitudesError
+from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
+from attitude_core.store.location import Location
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Store:
+    """The store as it was when it was opened. Chunks that are published later are not seen."""
+
+    root: Location
+    chunks: tuple[Chunk, ...]
+
+    @classmethod
+    def open(cls, uri: str | Path | Location) -> "Store":
+        root = uri if isinstance(uri, Location) else Location.parse(uri)
+        if root.is_file() or not (root / MARKER).exists():
+            raise AttitudesError(f"{root} is not a store: it has no {MARKER}. `attitudes score --out` writes stores.")
+        version = _read_record(root / MARKER, Marker).format_version
+        if version > VERSION:
+            raise AttitudesError(
+                f"{root} has store format {version}, and this release reads up to format {VERSION}. Upgrade attitudes."
+            )
+        chunks = []
+        for number in range(last_chunk_number(root), 0, -1):
+            chunks.append(_read_record(chunk_folder(root, number) / MANIFEST, Chunk))
+            if chunks[-1].compacted:
+                break
+        return cls(root, tuple(reversed(chunks)))
+
+    @property
+    def last_number(self) -> int:
+        return self.chunks[-1].number if self.chunks else 0
+
+    @property
+    def models(self) -> dict[str, int]:
+        """How many documents each model scored, counting the newest version of each."""
+        return self.chunks[-1].models if self.chunks else {}
+
+    def documents(self, columns: Sequence[str] | None = None) -> pa.RecordBatchReader:
+        """The newest version of each document, with the columns of `format.DOCUMENTS`."""
+        names = list(columns or TABLES["documents"].names)
+        schema = pa.schema([TABLES["documents"].field(name) for name in names])
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            for file, replaced in self.document_files():
+                for group in row_groups(file, list({*names, "doc_id"})):
+                    if len(replaced):
+                        group = group.filter(pc.invert(pc.is_in(group["doc_id"], replaced)))
+                    yield from group.select(names).cast(schema).to_batches(max_chunksize=1024)
+
+        return pa.RecordBatchReader.from_batches(schema, batches())
+
+    def rejected(self) -> pa.RecordBatchReader:
+        batches = (batch for group in self.scan("rejected") for batch in group.to_batches(max_chunksize=1024))
+        return pa.RecordBatchReader.from_batches(TABLES["rejected"], batches)
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        folder = self.root / "runs"
+        runs = [_read_record(folder / name, Run) for name in folder.names() if name.endswith(".json")]
+        return sorted(runs, key=lambda run: run.started)
+
+    def parts(self, table: TableName) -> Iterator[tuple[Location, Part]]:
+        """The table's files that hold rows, oldest first."""
+        for chunk in self.chunks:
+            yield from self._parts(chunk, table)
+
+    def scan(self, table: TableName, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """All rows as they were written, a row group at a time."""
+        for file, _ in self.parts(table):
+            yield from row_groups(file, columns)
+
+    def document_files(self) -> Iterator[tuple[Location, pa.Array]]:
+        """Each file of documents, with the ids in its chunk that later chunks have replaced."""
+        replaced = defaultdict(list)
+        for chunk in (chunk for chunk in self.chunks if chunk.replaced):
+            for file, _ in self._parts(chunk, "index"):
+                for group in row_groups(file, ["doc_id", "replaces"]):
+                    for number in pc.unique(group["replaces"].drop_null()).to_pylist():
+                        ids = group["doc_id"].filter(pc.equal(group["replaces"], number))
+                        # Rows keep their chunk's number when they move into a compacted chunk.
+                        replaced[max(number, self.chunks[0].number)] += ids.chunks
+        for chunk in self.chunks:
+            ids = pa.chunked_array(replaced.pop(chunk.number, []), pa.string()).combine_chunks()
+            for file, _ in self._parts(chunk, "documents"):
+                yield file, ids
+
+    def _parts(self, chunk: Chunk, table: TableName) -> Iterator[tuple[Location, Part]]:
+        for part in chunk.parts:
+            if part.table == table and part.rows:
+                yield chunk_folder(self.root, chunk.number) / table / part.name, part
+
+
+def chunk_folder(root: Location, number: int) -> Location:
+    return root / "chunks" / f"{number:08d}"
+
+
+def last_chunk_number(root: Location) -> int:
+    number = max((int(name) for name in (root / "chunks").names() if name.isdecimal()), default=0)
+    is_half_moved = number and not root.renames_folders and not (chunk_folder(root, number) / MANIFEST).exists()
+    return number - 1 if is_half_moved else number
+
+
+def row_groups(file: Location, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    try:
+        with file.parquet() as parquet:
+            for group in range(parquet.num_row_groups):
+                yield parquet.read_row_group(group, columns, use_threads=False)
+    except (FileNotFoundError, pa.ArrowInvalid) as error:
+        raise _damaged(file, error) from error
+
+
+def _read_record(file: Location, kind: type[Record]) -> Record:
+    try:
+        return kind.model_validate_json(file.read_bytes())
+    except (FileNotFoundError, ValidationError) as error:
+        raise _damaged(file, error) from error
+
+
+def _damaged(file: Location, error: Exception) -> AttitudesError:
+    if isinstance(error, FileNotFoundError):
+        return AttitudesError(
+            f"{file} is missing. If the store was being compacted, try again. If not, restore it from a backup."
+        )
+    return AttitudesError(f"{file} is damaged. Restore it from a backup, or score the archive into a new store.")
