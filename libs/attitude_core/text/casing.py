@@ -1,0 +1,139 @@
+"""Restore letter case in text that is all capitals or all lower case, since names are found by their capitals."""
+
+import re
+from functools import cache, lru_cache
+
+import numpy as np
+
+from attitude_core.text import navec
+from attitude_core.text.known import known_names
+from attitude_core.text.morphology import PROPER, dictionary_parses, fold, parses
+from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, has, word_code
+
+_REGION_NOUNS = frozenset("область край округ район республика море залив пролив полуостров губерния".split())
+_LATIN_PARTICLES = frozenset("of and for de la in on van von".split())
+_SHORTEST_SHOUTED_WORD = 5
+_LONGEST_KNOWN_NAME = 7
+
+
+def restore_case(words: list[str], codes: np.ndarray, sentence_starts: np.ndarray) -> None:
+    """Rewrites `words` and `codes` in place."""
+    if not words:
+        return
+    letters, capitals, shouted = (
+        np.add.reduceat(has(codes, flag), sentence_starts) for flag in (WORD, CAPITAL, ALL_CAPITALS)
+    )
+    lower_case_text = capitals.sum() * 100 < letters.sum()
+    caseless = ((shouted > 1) & (shouted >= 0.8 * letters)) | (lower_case_text & (capitals == 0))
+    bounds = [*sentence_starts.tolist(), len(words)]
+    for sentence in np.flatnonzero(caseless).tolist():
+        first, stop = bounds[sentence : sentence + 2]
+        words[first:stop] = _recase_sentence([word.lower() for word in words[first:stop]])
+        codes[first:stop] = [word_code(word) for word in words[first:stop]]
+    for at in np.flatnonzero((codes & (ALL_CAPITALS | RUSSIAN)) == (ALL_CAPITALS | RUSSIAN)).tolist():
+        if len(words[at]) >= _SHORTEST_SHOUTED_WORD and (calm := _calm(words[at])) != words[at]:
+            words[at], codes[at] = calm, word_code(calm)
+
+
+@lru_cache(20_000)
+def _calm(word: str) -> str:
+    """One word in capitals, for emphasis, in an ordinary sentence. Abbreviations stay as they are."""
+    lower = word.lower()
+    return _recase_word(lower) if any("Abbr" not in parse.tag for parse in dictionary_parses(lower)) else word
+
+
+def _recase_sentence(words: list[str]) -> list[str]:
+    lemmas = [_lemma(word) for word in words]
+    cased = [_recase_word(word) for word in words]
+    for at, word in enumerate(words):
+        before, after = words[at - 1] if at else "", lemmas[at + 1] if at + 1 < len(words) else ""
+        if (
+            before == "«"
+            or (before == '"' and words[:at].count('"') % 2 and '"' in words[at + 1 : at + 4])
+            or (after in _REGION_NOUNS and re.search("[сц]кий$", lemmas[at]))
+            or (at and _is_first_name(before) and word in _surnames())
+            or (len(word) == 1 and after == "." and word not in "гт" and not before.isdigit())
+        ):
+            cased[at] = _capitalize(cased[at])
+    for at in range(len(words)):
+        for size in range(2, _LONGEST_KNOWN_NAME + 1) if lemmas[at] in _known_openers() else ():
+            for offset, model in enumerate(_known_spellings().get(tuple(lemmas[at : at + size]), ())):
+                cased[at + offset] = _copy_case(model, words[at + offset])
+    first_word = next((at for at, word in enumerate(words) if word[0].isalnum()), 0)
+    cased[first_word] = _capitalize(cased[first_word])
+    return cased
+
+
+@lru_cache(100_000)
+def _recase_word(word: str) -> str:
+    if not word[0].isalpha() or len(word) == 1 or len(word) > 40 or word.startswith("http"):
+        return word
+    if word.isascii():
+        return word if word in _LATIN_PARTICLES else word.upper() if len(word) <= 3 else word.title()
+    known = dictionary_parses(word)
+    proper = [parse for parse in known if PROPER & parse.tag.grammemes]
+    if known and sum(parse.score for parse in proper) < 0.4:
+        # A listed name wins over a rare common word (Китай, Катар), not over an everyday one (того, рада).
+        spelling = _known_spellings().get((_lemma(word),))
+        is_noun = known[0].tag.POS == "NOUN" and known[0].tag.number == "sing"
+        return _copy_case(spelling[0], word) if spelling and is_noun and word not in ("рада", "мэр") else word
+    if spelling := _known_spellings().get((fold(word),)):
+        return _copy_case(spelling[0], word)
+    if known:
+        return word.upper() if all("Abbr" in parse.tag and "Fixd" in parse.tag for parse in proper) else _title(word)
+    if len(word) <= 5 and len(re.findall("[аеиоуыэюя]", word)) <= (len(word) <= 3):
+        return word.upper()
+    return word if _looks_common(word) else _title(word)
+
+
+def _looks_common(word: str) -> bool:
+    """A word outside the dictionary that is built like an ordinary one: кибератака, вице-спикер, антироссийский."""
+    if word in _surnames():
+        return False
+    prefix, _, last = word.rpartition("-")
+    if prefix:
+        return not _recase_word(last)[0].isupper()
+    guess = parses(word)[0]
+    by_prefix = any(type(step[0]).__name__ == "KnownPrefixAnalyzer" for step in guess.methods_stack)
+    return len(word) > 7 and not PROPER & guess.tag.grammemes and (by_prefix or guess.tag.POS != "NOUN")
+
+
+def _is_first_name(word: str) -> bool:
+    return _recase_word(word) != word and any("Name" in parse.tag for parse in dictionary_parses(word))
+
+
+def _lemma(word: str) -> str:
+    return fold(parses(word)[0].normal_form) if word[0].isalpha() and len(word) <= 40 else word
+
+
+def _capitalize(word: str) -> str:
+    return word[0].upper() + word[1:]
+
+
+def _title(word: str) -> str:
+    parts = word.split("-")
+    return "-".join(part if 0 < at < len(parts) - 1 else _capitalize(part) for at, part in enumerate(parts))
+
+
+def _copy_case(model: str, word: str) -> str:
+    if model.isupper():
+        return word.upper()
+    return "".join(letter.upper() if model[at : at + 1].isupper() else letter for at, letter in enumerate(word))
+
+
+@cache
+def _known_spellings() -> dict[tuple[str, ...], list[str]]:
+    """The listed names' words, under their lemmas and as they are written."""
+    spellings = [known.spelling.split() for known in known_names().values()]
+    by_lemma = {tuple(_lemma(word.lower()) for word in words): words for words in spellings if not words[0].isupper()}
+    return by_lemma | {tuple(map(fold, words)): words for words in spellings}
+
+
+@cache
+def _known_openers() -> frozenset[str]:
+    return frozenset(lemmas[0] for lemmas in _known_spellings() if len(lemmas) > 1)
+
+
+@cache
+def _surnames() -> frozenset[str]:
+    return frozenset(navec.natasha_file("dict/last.txt").read_text("utf-8").split())

@@ -1,0 +1,47 @@
+"""Countries and major bodies, with their usual aliases. It lists no people."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple, cast
+
+from babel import Locale
+
+from attitude_core.records import EntityType
+from attitude_core.text.morphology import fold
+
+# CLDR entries that are codes for software, not places that news names.
+_NOT_PLACES = frozenset({"EZ", "QO", "XA", "XB", "ZZ"})
+_KEY_PART = re.compile(r"[^\W_]+|[+#]")
+
+
+class Known(NamedTuple):
+    name: str
+    type: EntityType
+    spelling: str  # of the alias that was looked up
+    is_body: bool = False  # a kind of body that many countries have
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, ё, quotes or hyphens."""
+    return " ".join(_KEY_PART.findall(fold(name)))
+
+
+def known_name(name: str) -> str | None:
+    known = known_names().get(name_key(name))
+    return known.name if known else None
+
+
+@cache
+def known_names() -> dict[str, Known]:
+    table = {
+        name_key(name): Known(name, "LOC", name)
+        for code, name in Locale("ru").territories.items()
+        if code.isalpha() and code not in _NOT_PLACES and "о-в" not in name and "(" not in name
+    }
+    for line in files("attitude_core").joinpath("data/known_names.tsv").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            kind, name, *aliases = re.split(r"[\t|]", line)
+            entity_type = cast(EntityType, "ORG" if kind == "BODY" else kind)
+            table |= {name_key(alias): Known(name, entity_type, alias, kind == "BODY") for alias in (name, *aliases)}
+    return table

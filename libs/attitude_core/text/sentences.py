@@ -1,0 +1,81 @@
+"""Where sentences end, decided on tokens."""
+
+import numpy as np
+
+from attitude_core.text.words import CAPITAL, NEWLINE, STOP, WORD, has
+
+# These stand before a name or a number, so a capital after their dot starts nothing.
+_LEADING = frozenset(
+    "ген проф акад доц тов гр им св ул пр просп пер пл наб пос дер оз о ст стр см ср рис табл гл зам нач полк лейт "
+    "кап мл англ нем фр лат укр рус напр ок тел mr mrs ms dr st".split()
+)
+# After a number these are units and may end a sentence ("в 2019 г."); otherwise they lead ("г. Тула").
+_UNITS_OR_LEADING = frozenset("г с д п р м ч".split())
+# In text with no capitals, nothing shows that these ended a sentence.
+_TRAILING = frozenset("тыс млн млрд трлн руб долл коп кв куб гг вв др мин сек чел экз обл".split())
+_CANNOT_END_A_LINE = frozenset(", ( « в во на с со к ко о об от из за по для до у при против между и а но что".split())
+_CLOSERS = frozenset("»”)]")
+_OPENERS = frozenset('«„“"([—–-•')
+_DOMAINS = frozenset({"ру", "рф", "ком", "нет", "орг"})
+_WIDEST_WRAP = 120
+
+
+def sentence_starts(words: list[str], codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[int]:
+    """The first token of each sentence. Line breaks are tokens here."""
+    caseless = not has(codes, CAPITAL).any()
+    soft_breaks = _wrapped_lines(codes, starts, caseless)
+    found, size = [0], len(words)
+
+    def opens(at: int) -> bool:
+        for ahead in range(at, min(at + 3, size)):
+            if words[ahead] not in _OPENERS:
+                code = codes.item(ahead)
+                return bool(code & (WORD if caseless else CAPITAL)) or words[ahead][0].isdigit()
+        return False
+
+    for at in np.flatnonzero(has(codes[:-1], STOP | NEWLINE)).tolist():
+        after = at + 1
+        if words[at] == "\n":
+            runs_on = at in soft_breaks or words[at - 1] in _CANNOT_END_A_LINE
+            continues = words[after] in ",.;:»)" or (not caseless and words[after][0].islower())
+            if words[after] == "\n" or (at and words[at - 1] == "\n" and not continues) or not (runs_on or continues):
+                found.append(after)
+            continue
+        while after < size and (words[after] in _CLOSERS or (words[after] == '"' and starts[after] == ends[after - 1])):
+            after += 1
+        if after < size and words[after] == "\n":
+            after += 1
+        if after == size or not opens(after) or (caseless and words[at] != "." and words[after] in "—–-"):
+            continue
+        glued = starts[after] == ends[at]
+        if words[at] != "." or not at or _dot_ends_sentence(words, at, after, glued, caseless):
+            found.append(after)
+    return found
+
+
+def _dot_ends_sentence(words: list[str], dot: int, after: int, glued: bool, caseless: bool) -> bool:
+    before, following = words[dot - 1], words[after]
+    lower = before.lower()
+    if glued and (caseless or following.isascii() or following.lower() in _DOMAINS or lower == "яндекс"):
+        return False  # Lenta.ru, Яндекс.Такси
+    if len(before) == 1 and before.isalpha():
+        if before.isupper() or caseless:
+            return lower == "г" and dot > 1 and words[dot - 2].isdigit() and following.lower() not in ("в", "и", "по")
+        if words[max(dot - 3, 0) : dot - 1] == ["т", "."]:
+            return before in "дп"  # "и т. д." closes a list; "т. е." and "т. н." lead
+    if lower in _UNITS_OR_LEADING:
+        return dot > 1 and words[dot - 2][0].isdigit()
+    if lower in _TRAILING:
+        return not caseless and following not in ("США", "РФ") and not following[0].isdigit()
+    return lower not in _LEADING
+
+
+def _wrapped_lines(codes: np.ndarray, starts: np.ndarray, caseless: bool) -> set[int]:
+    """In text wrapped to a fixed width, the breaks that end a full line."""
+    breaks = np.flatnonzero(has(codes[:-1], NEWLINE))
+    if len(breaks) < 2 or caseless:
+        return set()
+    widths = np.diff(starts[breaks], prepend=0)
+    full = breaks[widths > max(0.75 * widths.max(), 40)]
+    runs_on = (codes[full + 1] & (WORD | CAPITAL)) == WORD
+    return set(full.tolist()) if widths.max() <= _WIDEST_WRAP and runs_on.any() else set()

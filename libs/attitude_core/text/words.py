@@ -1,0 +1,123 @@
+"""Everything that depends only on a word's type, worked out once and packed into one integer, its code.
+
+A text is then an array of codes, and no later step needs a Python object per token.
+"""
+
+import gzip
+import re
+from functools import cache, lru_cache
+
+import numpy as np
+
+from attitude_core.text import navec
+from attitude_core.text.morphology import in_dictionary
+
+NER_ARCHIVE = "model/slovnet_ner_news_v1.tar"
+
+_SHAPE_SHIFT, _ENDING_SHIFT, _FLAG_SHIFT = 18, 25, 36
+SHAPES, ENDINGS = 1 << (_ENDING_SHIFT - _SHAPE_SHIFT), 1 << (_FLAG_SHIFT - _ENDING_SHIFT)
+ROW_BITS = (1 << _SHAPE_SHIFT) - 1
+MODEL_BITS = (1 << _FLAG_SHIFT) - 1
+RESERVED_ENDINGS = 64  # for entities, which show their possible cases in place of an ending
+
+WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, FOREIGN, LATIN = (
+    1 << (_FLAG_SHIFT + bit) for bit in range(9)
+)
+
+_ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
+_CYRILLIC = re.compile("[а-яё]")
+_LATIN = re.compile("[a-zà-ÿ]")
+# Letters of Ukrainian, Belarusian, Serbian, Kazakh and their kin, and Bulgarian's hard sign as a vowel.
+_NOT_RUSSIAN = re.compile("[ђ-ќўџґғқңүұһәөҗҳҷӣӯ]|ъ[^еёюя]")
+_TO_CYRILLIC = str.maketrans("aceopxykmáéóýàèòëѐѝABCEHKMOPTXYÁÉÓοΟΑΡ", "асеорхукмаеоуаеоёеиАВСЕНКМОРТХУАЕОоОАР")
+_TO_LATIN = str.maketrans("асеорхуАВСЕНКМОРТХ", "aceopxyABCEHKMOPTX")
+_RUSSIAN_PART = re.compile(r"[а-яё\d]*", re.IGNORECASE)
+_LONGEST_WORD = 50
+
+
+def pack(row: int, shape: int, ending: int) -> int:
+    return row | shape << _SHAPE_SHIFT | ending << _ENDING_SHIFT
+
+
+def unpack(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Navec rows, slovnet shapes and endings."""
+    return codes & ROW_BITS, codes >> _SHAPE_SHIFT & SHAPES - 1, codes >> _ENDING_SHIFT & ENDINGS - 1
+
+
+def encode(words: list[str]) -> np.ndarray:
+    return np.fromiter(map(word_code, words), np.int64, len(words))
+
+
+def has(codes: np.ndarray, flags: int) -> np.ndarray:
+    return (codes & flags) != 0
+
+
+@lru_cache(300_000)
+def word_code(word: str) -> int:
+    lower = word.lower()
+    row = navec.row(lower)
+    if not word[0].isalpha():
+        flags = NEWLINE if word == "\n" else STOP if word[0] in ".!?…" else 0
+        return pack(row, _shapes().get(_symbol_shape(word), _shapes()["OTHER"]), RESERVED_ENDINGS) | flags
+
+    flags = WORD | (CAPITAL if word[0].isupper() else 0) | (ALL_CAPITALS if word.isupper() else 0)
+    script = "RU" if _CYRILLIC.match(lower) else "EN" if "a" <= lower[0] <= "z" else ""
+    if word.isascii():
+        flags |= MIXED_SCRIPT if word in ("c", "o", "a", "y") else 0 if flags & CAPITAL else LATIN
+    elif row != navec.UNKNOWN_ROW and not _LATIN.search(lower) and not _NOT_RUSSIAN.search(lower):
+        flags |= RUSSIAN
+    elif unmix(word) != word:
+        flags |= MIXED_SCRIPT
+    elif _NOT_RUSSIAN.search(lower):
+        flags |= FOREIGN
+    elif len(word) <= _LONGEST_WORD and in_dictionary(lower.rpartition("-")[2]):
+        flags |= RUSSIAN
+    elif not flags & CAPITAL:
+        flags |= FOREIGN if script == "RU" else LATIN
+
+    tail = lower[-2:].replace("ё", "е")
+    ending = RESERVED_ENDINGS + _ALPHABET.get(tail[0], 0) * (len(_ALPHABET) + 1) + _ALPHABET.get(tail[-1], 0)
+    return pack(row, _shapes()[f"{script}_{_outline(word)}" if script else "OTHER"], ending) | flags
+
+
+def unmix(word: str) -> str:
+    """Put look-alike letters into the script of the rest of the word. Parts around a hyphen may differ."""
+    if word in ("c", "o", "a", "y"):
+        return word.translate(_TO_CYRILLIC)
+    return "-".join(map(_unmix_part, word.split("-")))
+
+
+def _unmix_part(part: str) -> str:
+    if not _CYRILLIC.search(part.lower()):
+        return part
+    cyrillic, latin = part.translate(_TO_CYRILLIC), part.translate(_TO_LATIN)
+    if _RUSSIAN_PART.fullmatch(cyrillic):
+        return cyrillic
+    return latin if latin.isascii() else part
+
+
+@cache
+def _shapes() -> dict[str, int]:
+    names = gzip.decompress(navec.read_member(NER_ARCHIVE, "vocabs/shape.gz")).decode().splitlines()
+    return {name: number for number, name in enumerate(names)}
+
+
+def _symbol_shape(token: str) -> str:
+    if token[0].isdigit():
+        return "NUM"
+    return f"PUNCT_{token}" if len(token) == 1 else "PUNCT_OTHER"
+
+
+def _outline(word: str) -> str:
+    """The letter-case pattern, under the names that slovnet's weights know."""
+    if word.islower():
+        return "xx" if len(word) > 1 else "x"
+    if word.isupper():
+        return "XX" if len(word) > 1 else "X"
+    if _is_title(word):
+        return "Xx"
+    return "Xx-Xx" if all(map(_is_title, word.split("-", 1))) else "OTHER"
+
+
+def _is_title(word: str) -> bool:
+    return word[:1].isupper() and word[1:].islower()
