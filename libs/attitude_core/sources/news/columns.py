@@ -9,7 +9,7 @@ from attitude_core.sources.news.records import FileError
 
 # In order of preference. Row numbers (№, index) are not ids: they start again in every file.
 USUAL_NAMES = {
-    "text": "text, content, body, full text, article text, article body, news text, maintext, article, message, "
+    "text": "text, content, body, full text, article text, article body, news text, maintext, article, "
     "текст, полный текст, текст новости, текст статьи, текст сообщения, текст публикации, текст поста, "
     "содержание, содержимое, контент, статья, новость, сообщение",
     "title": "title, headline, heading, header, заголовок, заголовок новости, заголовок статьи, заглавие, название",

@@ -30,7 +30,7 @@ _FILLER = re.compile(
 _PART = re.compile(r"\d+|[^\W\d_]+")
 _EITHER_ORDER = re.compile(r"(?<![\d/:-])(\d\d?)([/-])(\d\d?)\2\d\d(?:\d\d)?(?!\d)")
 _URL_DATES = (
-    re.compile(r"(?<=[/=_-])(?P<y>(?:19|20)\d\d)([/_.-])(?P<m>\d\d?)\2(?P<d>\d\d?)(?![^\W_])"),
+    re.compile(r"(?<=[/=_-])(?P<y>(?:19|20)\d\d)([/_.-])(?P<m>\d\d?)\2(?P<d>\d\d?)(?=$|\2|[/_.?&#])"),
     re.compile(r"/(?P<d>\d\d)([/.-])(?P<m>\d\d)\2(?P<y>(?:19|20)\d\d)(?=[/_-]|$)"),
     # As the last part of a path, eight digits are more often an article's number.
     re.compile(r"/(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)/(?=[^/?#])"),

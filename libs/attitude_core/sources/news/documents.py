@@ -66,7 +66,11 @@ class DocumentBuilder:
 
         url = _label(fields, columns.url)
         address = identity.parse_url(url) if url else None
-        source = _label(fields, columns.source) or self._folder_source or (address.source if address else None)
+        source = _label(fields, columns.source) or self._folder_source
+        if source is None:
+            source = address.source if address else None
+        elif source.startswith("http") and (site := identity.parse_url(source)):
+            source = site.source
         try:
             date = self._date(row, columns, url)
         except AmbiguousDateError:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 _URL = re.compile(
+    r"(?:https?://[\w.-]+?(?=https?://))?"  # scrapers put the site's address before links that already have it
     r"(?:(?:https?:)?//(?:www\.)?(?P<host>[\w.-]+)|(?:www\.)?(?P<bare_host>(?:[\w-]+\.)+[^\W\d_]{2,}))"
     r"(?P<port>:\d+)?(?P<path>/[^?#]*)?(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
     re.I,

@@ -9,21 +9,26 @@ _RICH_TEXT_KEYS = {"text", "title", "caption", "content"}
 
 
 def is_message(value: Any, owner: dict[str, Any]) -> bool:
-    return "messages" in owner and isinstance(value, dict) and value.get("type") in _MESSAGE_TYPES
+    if "messages" not in owner or not isinstance(value, dict):
+        return False
+    return "date_unixtime" in value or value.get("type") in _MESSAGE_TYPES
 
 
 def read_message(position: int, message: dict[str, Any], raw: str, chat: dict[str, Any]) -> Row | Fault:
     text = _join_runs(message.get("text")) or _join_blocks(message.get("rich_message"))
-    if message["type"] != "message" or not text.strip():
-        if message.get("rich_message") and message["type"] == "message":
+    if message.get("type") == "service":
+        return Fault(position, NOT_A_POST, "a service message", raw)
+    if not text.strip():
+        if message.get("rich_message"):
             return Fault(position, "empty", "no text was found in the message's rich_message", raw)
-        kind = "has no text" if message["type"] == "message" else f"is of type {message['type']!r}"
-        return Fault(position, NOT_A_POST, f"the message {kind}", raw)
+        return Fault(position, NOT_A_POST, "the message has no text", raw)
     # `date` is on the clock of whoever made the export, so it serves only where the Unix time is missing.
     date = message.get("date_unixtime") or message.get("date")
-    name = chat.get("name")
+    name, chat_id = chat.get("name"), chat.get("id")
     fields = {"text": text, "date": date, "source": name, "id": message.get("id")}
-    return Row(position, fields, raw, fixed=True, channel=f"telegram:{chat.get('id') or name or ''}")
+    return Row(
+        position, fields, raw, fixed=True, channel=f"telegram:{str(chat_id).removesuffix('.0')}" if chat_id else None
+    )
 
 
 def _join_runs(text: Any) -> str:
