@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
+from attitude_core.cli import score
 from attitude_core.errors import AttitudesError
 
 app = typer.Typer(
@@ -16,6 +17,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(score.score)
+app.command()(score.compact)
+app.command()(score.runs)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -27,7 +27,7 @@ class Store:
     @classmethod
     def open(cls, uri: str | Path | Location) -> "Store":
         root = uri if isinstance(uri, Location) else Location.parse(uri)
-        if root.is_file() or not (root / MARKER).exists():
+        if not is_store(root):
             raise AttitudesError(f"{root} is not a store: it has no {MARKER}. `attitudes score --out` writes stores.")
         version = _read_record(root / MARKER, Marker).format_version
         if version > VERSION:
@@ -86,7 +86,7 @@ class Store:
 
     def document_files(self) -> Iterator[tuple[Location, pa.Array]]:
         """Each file of documents, with the ids in its chunk that later chunks have replaced."""
-        replaced = defaultdict(list)
+        replaced: defaultdict[int, list[pa.Array]] = defaultdict(list)
         for chunk in (chunk for chunk in self.chunks if chunk.replaced):
             for file, _ in self._parts(chunk, "index"):
                 for group in row_groups(file, ["doc_id", "replaces"]):
@@ -103,6 +103,10 @@ class Store:
         for part in chunk.parts:
             if part.table == table and part.rows:
                 yield chunk_folder(self.root, chunk.number) / table / part.name, part
+
+
+def is_store(root: Location) -> bool:
+    return not root.is_file() and (root / MARKER).exists()
 
 
 def chunk_folder(root: Location, number: int) -> Location:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from attitude_core.errors import AttitudesError
 from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
 from attitude_core.store.location import UNFINISHED_PREFIX, Location, publish
-from attitude_core.store.store import Store, chunk_folder, last_chunk_number
+from attitude_core.store.store import Store, chunk_folder, is_store, last_chunk_number
 
 _FOUND_IN_EMPTY_FOLDERS = (UNFINISHED_PREFIX, "lost+found", ".DS_Store")
 
@@ -30,7 +30,7 @@ def open_or_create(root: Location) -> Store:
     names = [name for name in root.names() if not name.startswith(_FOUND_IN_EMPTY_FOLDERS)]
     if not names:
         (root.create() / MARKER).write_bytes(Marker(format_version=VERSION).model_dump_json().encode())
-    elif not (root / MARKER).exists():
+    elif not is_store(root):
         raise AttitudesError(
             f"{root} is not a store and holds something else, such as {names[0]}. "
             "Give a new folder, an empty one or a store."

@@ -1,0 +1,106 @@
+"""The model on Spark's executors, and as a column function for any DataFrame."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Protocol
+
+import pyarrow as pa
+from pyspark import Broadcast, TaskContext
+from pyspark.sql import Column, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from attitude_core import bundle
+from attitude_core.records import Article
+from attitude_core.store.format import RESULT
+from attitude_core.tracking.registry import resolve_model
+
+if TYPE_CHECKING:
+    from attitude_core.models.extractor import Extractor
+
+OUTCOME = pa.schema([*RESULT, ("error", pa.string()), ("model", pa.string())])
+# Results are far larger as Python objects than in Arrow, so few are held at once.
+BATCH_ROWS = 512
+BATCH_CHARS = 1_000_000
+# Two, so that a query which compares two models does not load each again for every batch.
+MODELS_KEPT = 2
+
+# Spark reuses its Python workers, so this outlives a task.
+_loaded: dict[tuple[str, int], "Extractor"] = {}
+
+
+class Extract(Protocol):
+    def __call__(self, text: Column | str, title: Column | str | None = None) -> Column: ...
+
+
+def extract_udf(model: str | Path | None = None) -> Extract:
+    """A function of a text column and an optional title column, for the active session.
+
+    It gives a struct of `entities`, `attitudes`, `sentiments`, `error` and `model`. A null counts as empty text.
+    `model` is a folder or an MLflow URI, and is resolved here, once. The default is the model in the package.
+    """
+    shipped = ShippedModel.send(SparkSession.active(), resolve_model(None if model is None else str(model)))
+
+    def attitudes(titles: pa.Array, texts: pa.Array) -> pa.Array:
+        return shipped.extract(titles, texts).to_struct_array().combine_chunks()
+
+    # Spark's optimizer copies a deterministic function into every filter and column that uses its result.
+    udf = F.arrow_udf(attitudes, from_arrow_schema(OUTCOME)).asNondeterministic()  # type: ignore[call-overload]
+
+    def extract(text: Column | str, title: Column | str | None = None) -> Column:
+        columns = (F.lit(None) if title is None else title, text)
+        return udf(*((F.col(column) if isinstance(column, str) else column).cast("string") for column in columns))
+
+    return extract
+
+
+@dataclass(frozen=True)
+class ShippedModel:
+    """A model whose files travel with the job, since executors can't see the driver's folders."""
+
+    id: str
+    files: "Broadcast[dict[str, bytes]]"
+
+    @classmethod
+    def send(cls, spark: SparkSession, folder: Path) -> "ShippedModel":
+        model_id = bundle.model_id(folder)
+        files = {name: (folder / name).read_bytes() for name in (bundle.MANIFEST, bundle.WEIGHTS)}
+        return cls(model_id, spark.sparkContext.broadcast(files))
+
+    def extract(self, titles: pa.Array, texts: pa.Array) -> pa.Table:
+        """A row of OUTCOME for each article."""
+        extractor = self._extractor()
+        batches = [
+            pa.RecordBatch.from_pylist([{**result, "model": self.id} for result in extractor.extract(batch)], OUTCOME)
+            for batch in _batches(titles, texts)
+        ]
+        return pa.Table.from_batches(batches, OUTCOME)
+
+    def _extractor(self) -> "Extractor":
+        from attitude_core.models.extractor import Extractor  # the driver needs no torch
+
+        task = TaskContext.get()
+        threads = task.cpus() if task else 1
+        if (self.id, threads) not in _loaded:
+            if len(_loaded) >= MODELS_KEPT:
+                del _loaded[next(iter(_loaded))]
+            with TemporaryDirectory() as folder:
+                for name, content in self.files.value.items():
+                    Path(folder, name).write_bytes(content)
+                _loaded[self.id, threads] = Extractor.load(Path(folder), threads=threads)
+        return _loaded[self.id, threads]
+
+
+def _batches(titles: pa.Array, texts: pa.Array) -> Iterator[list[Article]]:
+    batch: list[Article] = []
+    chars = 0
+    for title, text in zip(titles, texts, strict=True):
+        batch.append(Article(title.as_py() or "", text.as_py() or ""))
+        chars += len(batch[-1].title) + len(batch[-1].text)
+        if chars >= BATCH_CHARS or len(batch) >= BATCH_ROWS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch
