@@ -26,7 +26,9 @@ _PLACEHOLDERS = {"", "-", "–", "—", "?", "null", "none", "nan", "nat", "na",
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CYRILLIC = re.compile("[а-яА-Я]")
 # UTF-8 read as cp1251, cp866 or Latin-1; cp1251 read as Latin-1; KOI8-R read as cp1251.
-_GARBLED = re.compile(r"(?:[РС][^\x00-\x7fА-я]){4}|(?:[╨╤ÐÑ].){4}|[à-ÿ]{8}|\b[а-я][А-Я]{5,}\W+[А-Я]{2}")
+_GARBLED = re.compile(
+    r"[\x00-\x7f]*+.{0,8}?(?:(?:[РС][^\x00-\x7fА-я]){3}|(?:[╨╤ÐÑ].){4}|[à-ÿ]{6}|\b[а-я][А-Я]{5,}\W+[а-я]?[А-Я]{2})"
+)
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d\b[^./]*")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})[.,]0+")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.I)
@@ -61,7 +63,7 @@ class DocumentBuilder:
             return row.fault("no text column", f"the record has {listed(fields)}. Name one with --text-column")
         if not text.strip() and not title.strip():
             return row.fault("empty", "the record has neither title nor text")
-        if _is_garbled((text or title)[:120]):
+        if _is_garbled((text or title)[:300]):
             return row.fault("bad encoding", "the letters are garbled. Save the file as UTF-8, or give --encoding")
 
         url = _label(fields, columns.url)
@@ -204,4 +206,4 @@ def _has_other_prose(fields: dict[str, Any], columns: Columns, title: str) -> bo
 def _is_garbled(start: str) -> bool:
     if "\ufffd\ufffd\ufffd" in start or "??? ???" in start:
         return not _CYRILLIC.search(start)
-    return _GARBLED.search(start) is not None
+    return _GARBLED.match(start) is not None

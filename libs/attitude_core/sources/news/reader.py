@@ -119,9 +119,9 @@ def _is_json_lines(head: str, suffix: str, options: ReadOptions) -> bool:
 
 def _is_table(head: str, options: ReadOptions) -> bool:
     """Excel's "Unicode text" is a table named .txt."""
-    header = find_news_header(head, options)
-    columns = find_columns(header.names, options)
-    return bool(columns.text) and len(columns.names()) > 1 and header.line <= 10
+    first_lines = "\n".join(head[:2000].splitlines()[:10])
+    columns = find_columns(find_news_header(first_lines, options).names, options)
+    return bool(columns.text) and len(columns.names()) > 1
 
 
 def _read_text(open_text: OpenText) -> Iterator[Row | Fault]:
