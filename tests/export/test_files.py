@@ -1,0 +1,101 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from attitude_core.cli import main
+from attitude_core.errors import AttitudesError
+from attitude_core.export import export_table
+from attitude_core.export.tables import TABLES
+
+
+def read_csv(path, **dialect):
+    return list(csv.reader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""), **dialect))
+
+
+@pytest.fixture
+def one_attitude(publish, document):
+    publish([document("a", ["Иран", "Кремль"], [("Иран", "Кремль", "pos", 0.75, 'Раз, "два"\nтри', "Другое")])])
+
+
+def test_formats_agree(one_attitude, store, tmp_path):
+    for suffix in ("csv", "jsonl", "parquet"):
+        assert export_table(store, "attitudes", tmp_path / "new" / f"a.{suffix}").rows == 1
+    line = json.loads((tmp_path / "new" / "a.jsonl").read_bytes())
+    [row] = pq.read_table(tmp_path / "new" / "a.parquet").to_pylist()
+    assert row | {"date": row["date"].isoformat()} == line
+    assert (tmp_path / "new" / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    cells = dict(zip(*read_csv(tmp_path / "new" / "a.csv"), strict=True))
+    assert cells == line | {"reprint": "false", "confidence": "0.75", "evidence": 'Раз, "два"\nтри'}
+
+
+def test_semicolons_come_with_decimal_commas(one_attitude, store, tmp_path):
+    export_table(store, "attitudes", tmp_path / "a.csv", semicolons=True)
+    assert dict(zip(*read_csv(tmp_path / "a.csv", delimiter=";"), strict=True))["confidence"] == "0,75"
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_an_empty_table_still_writes_its_file(publish, store, tmp_path, table):
+    publish()
+    for suffix in ("csv", "jsonl", "parquet"):
+        assert export_table(store, table, tmp_path / f"a.{suffix}").rows == 0
+    assert (tmp_path / "a.jsonl").read_bytes() == b""
+    assert read_csv(tmp_path / "a.csv") == [pq.read_table(tmp_path / "a.parquet").column_names]
+
+
+def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_assumes(publish, document, store, tmp_path, exported):
+    titles = ["=1+1", " +1", "@канал", "-1", "\t=1", "Раз;=1+1", "Раз\n=1+1", 'Раз;"=1+1"', "Раз - два = три"]
+    publish([document(str(number), title=title) for number, title in enumerate(titles)])
+    export_table(store, "documents", tmp_path / "a.csv")
+    for delimiter in ",;\t":
+        cells = [cell for row in read_csv(tmp_path / "a.csv", delimiter=delimiter) for cell in row]
+        assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+    assert [row[2].replace("'", "") for row in read_csv(tmp_path / "a.csv")[1:]] == titles
+    assert read_csv(tmp_path / "a.csv")[-1][2] == titles[-1]
+    assert [title for (title,) in exported("documents", "title")] == titles
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_a_failed_export_leaves_the_earlier_file(one_attitude, publish, document, store, tmp_path, suffix):
+    publish([document("b")])
+    max(store.glob("chunks/*/documents/*.parquet")).write_bytes(b"damaged")
+    target = tmp_path / "out" / f"a.{suffix}"
+    target.parent.mkdir()
+    target.write_bytes(b"earlier")
+    with pytest.raises(AttitudesError, match="damaged"):
+        export_table(store, "documents", target)
+    assert {path: path.read_bytes() for path in target.parent.iterdir()} == {target: b"earlier"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("store --to a.xlsx", r"End its name in \.csv"),
+        ("absent --to a.csv", "is not a store"),
+        ("store --to a.csv --aliases absent.csv", "no alias file"),
+        ("store --to a.csv --aliases a.csv", "is the alias file"),
+        ("store --to a.jsonl --semicolons", "is for CSV"),
+        ("store --to store/chunks/00000001/documents/part-00000.parquet", "store's own files"),
+    ],
+)
+def test_mistakes_get_a_message(one_attitude, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match=message):
+        main(["export", "--table", "attitudes", *arguments.split()])
+
+
+def test_the_command_needs_no_spark_and_reports_unused_aliases(one_attitude, publish, document, tmp_path):
+    publish([document("b", ["Светлова"]), document("c", ["Анна Светлова"])])
+    (tmp_path / "aliases.csv").write_text("Кремль,Россия\nКремл,Россия\nСветлова,Россия\n", "utf-8")
+    program = "import sys; sys.modules.update(pyspark=None, torch=None); from attitude_core.cli import main; main()"
+    arguments = ["export", "store", "--table", "attitudes", "--to", "a.csv", "--aliases", "aliases.csv"]
+    run = subprocess.run([sys.executable, "-c", program, *arguments], cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, run.stdout) == (0, "Wrote 1 row to a.csv\n")
+    misspelt, joined = run.stderr.splitlines()
+    assert "line 2 (Кремл → Россия)" in misspelt
+    assert "Светлова is shown as Анна Светлова" in joined
+    assert "Россия" in read_csv(tmp_path / "a.csv")[1]
