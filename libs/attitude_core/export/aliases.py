@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
 from attitude_core.text.joining import name_key
 from attitude_core.text.known import known_name
 
-_ALIAS_HEADINGS = {"alias", "variant", "from", "псевдоним", "синоним", "вариант", "алиас"}
+_ALIAS_HEADINGS = {"alias", "aliases", "from", "псевдоним", "псевдонимы", "синоним", "синонимы", "вариант", "алиас"}
 _NAME_HEADINGS = {"name", "entity", "canonical", "to", "имя", "название", "сущность"}
 _COMMENT = re.compile(r'[ "]*(#|sep=)')
 _FORMAT = "Each row needs an alias and a name, as in: Кремль,Россия"
@@ -69,6 +70,7 @@ def _read_rules(content: bytes) -> list[Rule]:
     if "\ufffd" in text:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         raise FileError(f"has a letter in line {line} that can't be read. Save the file as UTF-8.")
+    text = unicodedata.normalize("NFC", text)  # macOS may save й as two characters
     # A comment becomes an empty line, so that the others keep their numbers.
     text = "".join("\n" if _COMMENT.match(line) else line for line in io.StringIO(text, newline=""))
     header, alias_column, name_column = _layout(text)
@@ -95,6 +97,8 @@ def _layout(text: str) -> tuple[Header, int, int]:
     header = find_header(text, lambda names: len(columns(names)))
     if len(places := columns(header.names)) == 2:
         return header, places[0], places[1]
+    if places:
+        raise FileError(f"has a header in line {header.line} that lacks a column. Name the columns alias and name.")
     first_pair = find_header(text, lambda names: sum(map(bool, names)) == 2)
     return first_pair._replace(line=0, names=["alias", "name"]), 0, 1
 
