@@ -76,11 +76,9 @@ def score(
         model=bundle.model_id(folder),
         model_given_as=settings.model,
     )
-    is_recorded = is_store(root)
     try:
         files = _input_files(inputs, root)
         store = open_or_create(root) if inputs else Store.open(root)
-        is_recorded = True
         save_run(root, run)
         _check_model(store, run.model, settings)
         unread = find_unread(store, files, settings.reading)
@@ -93,17 +91,14 @@ def score(
                     job.rescore()
                 if run.files_read:
                     job.add_news(unread)
-        run.status = "needs attention" if run.problems else "ok"
     except BaseException as error:
         run.status, run.problems = "failed", [*run.problems, str(error) or type(error).__name__]
-        raise
-    finally:
-        run.seconds = round((datetime.now(UTC) - started).total_seconds(), 2)
-        if run.scored + run.rescored:
-            run.share_with_attitudes = round(run.with_attitudes / (run.scored + run.rescored), 4)
-        if is_recorded:
-            with suppress(*[OSError] * (run.status == "failed")):  # a full disk must not hide the first error
+        with suppress(OSError):  # a full disk must not hide the first error
+            if is_store(root):
                 save_run(root, run)
+        raise
+    run.status = "needs attention" if run.problems else "ok"
+    save_run(root, run)
     return run
 
 
@@ -189,8 +184,9 @@ class _Job:
         finally:
             records.unpersist()
         # What an earlier run read of a growing file must not water down tonight's share.
-        accepted = sum(total["rows"] for total in documents if total["new_file"]) - sum(run.rejected.values())
-        self._check_share(new_rejections, max(accepted + reasons.total(), run.scored))
+        in_new_files = sum(total["rows"] for total in documents if total["new_file"])
+        unscorable = sum(run.rejected.values()) - reasons.total()
+        self._check_share(new_rejections, max(in_new_files - unscorable, run.scored))
         if len(receipts := unread.receipts(unreadable)):
             self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [receipts]))
         self._publish()
@@ -291,4 +287,5 @@ class _Job:
         if self.chunk.parts:
             self.writer.publish(self.chunk)
             self.run.chunks.append(self.chunk.number)
+            save_run(self.writer.store.root, self.run)
             self.chunk = self.writer.new_chunk(self.model.id)

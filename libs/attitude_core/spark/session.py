@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
@@ -21,6 +21,8 @@ HOW_TO_GET_JAVA = (
     "`conda install -c conda-forge openjdk=17`, then put `java` on PATH or set JAVA_HOME."
 )
 QUIET_LOG = Path(__file__).parents[1] / "data" / "log4j2.properties"
+# For a JVM that the command starts. The work is done in Python, and Java's optimizing compiler only takes its cores.
+JAVA_OPTIONS = f"-Dlog4j2.configurationFile={QUIET_LOG.as_uri()} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 # Each gives way to --conf and spark-defaults.conf.
 DEFAULTS = {
     "spark.log.level": "FATAL",  # a failed job is reported once, by `spark_session`
@@ -48,6 +50,8 @@ def spark_session(name: str, master: str | None = None) -> Iterator[SparkSession
                 spark.stop()
     except (PySparkException, Py4JJavaError) as error:
         raise AttitudesError(_cause(error)) from error
+    except (Py4JError, ConnectionRefusedError) as error:
+        raise AttitudesError(f"Spark's Java process has gone, perhaps killed for lack of memory: {error}") from error
 
 
 def check_java() -> None:
@@ -68,8 +72,7 @@ def check_java() -> None:
 def _start(name: str, master: str | None) -> SparkSession:
     if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it, and has found Java already
         check_java()
-        options = os.environ.get("SPARK_SUBMIT_OPTS", "")
-        os.environ["SPARK_SUBMIT_OPTS"] = f"-Dlog4j2.configurationFile={QUIET_LOG.as_uri()} {options}"
+        os.environ["SPARK_SUBMIT_OPTS"] = f"{JAVA_OPTIONS} {os.environ.get('SPARK_SUBMIT_OPTS', '')}"
     # Only a running JVM knows what spark-submit and spark-defaults.conf have set.
     SparkContext._ensure_initialized()
     conf = SparkConf().setAppName(name).set("spark.ui.showConsoleProgress", "false")

@@ -22,6 +22,7 @@ HASHES = 64
 MIN_SIMILARITY = 0.7
 # Outlets retitle what they reprint, so a title counts only where the text is too short to speak for itself.
 MIN_TEXT_WORDS = 30
+SIGNED_CHARS = 200_000
 # A chunk is compared with this many stored stories at most, which bounds its cost however large the store is.
 HORIZON = 500_000
 
@@ -131,7 +132,7 @@ def _keys(signatures: np.ndarray) -> np.ndarray:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_MARKUP.sub(" ", text).lower().replace("ё", "е"))
+    return _WORD.findall(_MARKUP.sub(" ", text[:SIGNED_CHARS]).lower().replace("ё", "е"))
 
 
 @cache

@@ -43,6 +43,10 @@ def new_run_id() -> str:
 
 
 def save_run(root: Location, run: Run) -> None:
+    """Bring the record up to now and write it over its earlier state."""
+    run.seconds = round((datetime.now(UTC) - run.started).total_seconds(), 2)
+    if run.scored + run.rescored:
+        run.share_with_attitudes = round(run.with_attitudes / (run.scored + run.rescored), 4)
     ((root / "runs").create() / f"{run.id}.json").write_bytes(run.model_dump_json(indent=2).encode())
 
 

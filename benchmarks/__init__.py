@@ -1,0 +1,1 @@
+"""Measurements and long checks. Run each from the checkout, as `python -m benchmarks.NAME`."""
