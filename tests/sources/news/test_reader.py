@@ -115,7 +115,20 @@ def test_a_fault_of_the_whole_file_names_file_and_cause(read, name, content, mes
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
 def test_an_empty_file_has_no_records(read, name):
-    assert read(name, "") == []
+    assert read(name, "") == read("a.zip", zipped({name: ""})) == read("a.zip", zipped({})) == []
+
+
+def test_damage_to_any_byte_of_a_zip_is_an_error_or_harmless(read):
+    packed = zipped({"я.jsonl": LINE})
+    errors = 0
+    for place in range(len(packed)):
+        try:
+            records = read("a.zip", packed[:place] + b"\xff" + packed[place + 1 :])
+        except AttitudesError:
+            errors += 1
+        else:
+            assert [document.text for document in records] == [TEXT]
+    assert errors > len(packed) / 2
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,13 @@ from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple, TextIO
 
 import charset_normalizer
+import pyarrow as pa
 
 from attitude_core.sources.news.files import is_clutter, open_file, readable_name
 from attitude_core.sources.news.records import FileError
 
 HEAD_BYTES = 2**16
-DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid)
 # KOI8-R is left out: on a short text it is taken for cp1251, and cp1251 for it.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1251", "cp866"]
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|bzip2)$")
@@ -59,10 +60,17 @@ OpenText = Callable[[], AbstractContextManager[TextIO]]
 def streams(uri: str) -> Iterator[Stream]:
     suffix = _suffix(readable_name(uri.partition("?")[0]))
     with _open_buffered(uri) as binary:
-        if binary.read(4) not in (b"PK\x03\x04", b"PK\x05\x06") or suffix in (".xlsx", ".ods", ".docx", ".odt"):
+        magic = binary.read(4)
+        if magic == b"PK\x05\x06":  # a zip file with nothing in it
+            return
+        if magic != b"PK\x03\x04" or suffix in (".xlsx", ".ods", ".docx", ".odt"):
             yield Stream("", suffix, partial(_open_buffered, uri))
             return
-        with zipfile.ZipFile(binary) as archive:
+        try:
+            archive = zipfile.ZipFile(binary)
+        except (UnicodeError, NotImplementedError) as error:
+            raise zipfile.BadZipFile(error) from error
+        with archive:
             for member in archive.infolist():
                 if not member.is_dir() and not any(map(is_clutter, PurePosixPath(member.filename).parts)):
                     yield Stream(member.filename, _suffix(member.filename), partial(_open_member, archive, member))
