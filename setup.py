@@ -21,13 +21,11 @@ setup(
         "DAWG2>=0.9",
         "duckdb>=1.2",
         "gensim>=4.4",
-        "ijson>=3.3",
         "mlflow>=3.1",
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
         "numpy>=2",
         "orjson>=3.9",
         "pandas>=2.2,<3",
-        "pooch>=1.8",
         "pyarrow>=18",
         "pydantic>=2.7",
         "pymorphy3>=2.0.3",

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import typer
 
-from attitude_core.cli import score
+from attitude_core.cli import extract, research, score
+from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
 
 app = typer.Typer(
@@ -18,8 +19,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(score.score)
+app.command()(extract.extract)
+app.command()(export)
 app.command()(score.compact)
 app.command()(score.runs)
+app.command()(research.featurize)
+app.command()(research.train)
+app.command()(research.evaluate)
+app.command()(extract.benchmark)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -48,7 +48,9 @@ class Tagger:
             offsets = np.cumsum([0] + [len(document.codes) for document in documents])
             owners = np.searchsorted(offsets, positions[firsts], side="right") - 1
             starts = positions[firsts] - offsets[owners]
-            for owner, first, size, kind in zip(*(a.tolist() for a in (owners, starts, stops - firsts, kinds)), strict=True):
+            for owner, first, size, kind in zip(
+                *(a.tolist() for a in (owners, starts, stops - firsts, kinds)), strict=True
+            ):
                 found[owner].append(Mention(first, first + size, cast(EntityType, self._tags[kind][2:])))
         return [repair(document, mentions) for document, mentions in zip(documents, found, strict=True)]
 
@@ -81,7 +83,11 @@ class Tagger:
                 if depth == 1:
                     states += bias
                 else:
-                    states = torch.addmm(bias, states[:-2], kernel[0]).addmm_(states[1:-1], kernel[1]).addmm_(states[2:], kernel[2])
+                    states = (
+                        torch.addmm(bias, states[:-2], kernel[0])
+                        .addmm_(states[1:-1], kernel[1])
+                        .addmm_(states[2:], kernel[2])
+                    )
                 states = torch.addcmul(shift, states.relu_(), scale).mul_(present[start + depth : stop - depth])
             blocks.append(torch.addmm(self._output_bias, states, self._output))
         return torch.cat(blocks).numpy()[slots - _DEPTH]

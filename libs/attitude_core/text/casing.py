@@ -7,7 +7,7 @@ import numpy as np
 
 from attitude_core.text import navec
 from attitude_core.text.known import known_names
-from attitude_core.text.morphology import PROPER, dictionary_parses, fold, parses
+from attitude_core.text.morphology import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
 from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, has, word_code
 
 _REGION_NOUNS = frozenset("область край округ район республика море залив пролив полуостров губерния".split())
@@ -43,7 +43,7 @@ def _calm(word: str) -> str:
 
 
 def _recase_sentence(words: list[str]) -> list[str]:
-    lemmas = [_lemma(word) for word in words]
+    lemmas = [lemma(word) for word in words]
     cased = [_recase_word(word) for word in words]
     for at, word in enumerate(words):
         before, after = words[at - 1] if at else "", lemmas[at + 1] if at + 1 < len(words) else ""
@@ -58,7 +58,7 @@ def _recase_sentence(words: list[str]) -> list[str]:
     for at in range(len(words)):
         for size in range(2, _LONGEST_KNOWN_NAME + 1) if lemmas[at] in _known_openers() else ():
             for offset, model in enumerate(_known_spellings().get(tuple(lemmas[at : at + size]), ())):
-                cased[at + offset] = _copy_case(model, words[at + offset])
+                cased[at + offset] = copy_case(model, words[at + offset])
     first_word = next((at for at, word in enumerate(words) if word[0].isalnum()), 0)
     cased[first_word] = _capitalize(cased[first_word])
     return cased
@@ -66,7 +66,7 @@ def _recase_sentence(words: list[str]) -> list[str]:
 
 @lru_cache(100_000)
 def _recase_word(word: str) -> str:
-    if not word[0].isalpha() or len(word) == 1 or len(word) > 40 or word.startswith("http"):
+    if not word[0].isalpha() or len(word) == 1 or len(word) > LONGEST_WORD or word.startswith("http"):
         return word
     if word.isascii():
         return word if word in _LATIN_PARTICLES else word.upper() if len(word) <= 3 else word.title()
@@ -74,11 +74,11 @@ def _recase_word(word: str) -> str:
     proper = [parse for parse in known if PROPER & parse.tag.grammemes]
     if known and sum(parse.score for parse in proper) < 0.4:
         # A listed name wins over a rare common word (Китай, Катар), not over an everyday one (того, рада).
-        spelling = _known_spellings().get((_lemma(word),))
+        spelling = _known_spellings().get((lemma(word),))
         is_noun = known[0].tag.POS == "NOUN" and known[0].tag.number == "sing"
-        return _copy_case(spelling[0], word) if spelling and is_noun and word not in ("рада", "мэр") else word
+        return copy_case(spelling[0], word) if spelling and is_noun and word not in ("рада", "мэр") else word
     if spelling := _known_spellings().get((fold(word),)):
-        return _copy_case(spelling[0], word)
+        return copy_case(spelling[0], word)
     if known:
         return word.upper() if all("Abbr" in parse.tag and "Fixd" in parse.tag for parse in proper) else _title(word)
     if len(word) <= 5 and len(re.findall("[аеиоуыэюя]", word)) <= (len(word) <= 3):
@@ -102,10 +102,6 @@ def _is_first_name(word: str) -> bool:
     return _recase_word(word) != word and any("Name" in parse.tag for parse in dictionary_parses(word))
 
 
-def _lemma(word: str) -> str:
-    return fold(parses(word)[0].normal_form) if word[0].isalpha() and len(word) <= 40 else word
-
-
 def _capitalize(word: str) -> str:
     return word[0].upper() + word[1:]
 
@@ -115,17 +111,11 @@ def _title(word: str) -> str:
     return "-".join(part if 0 < at < len(parts) - 1 else _capitalize(part) for at, part in enumerate(parts))
 
 
-def _copy_case(model: str, word: str) -> str:
-    if model.isupper():
-        return word.upper()
-    return "".join(letter.upper() if model[at : at + 1].isupper() else letter for at, letter in enumerate(word))
-
-
 @cache
 def _known_spellings() -> dict[tuple[str, ...], list[str]]:
     """The listed names' words, under their lemmas and as they are written."""
     spellings = [known.spelling.split() for known in known_names().values()]
-    by_lemma = {tuple(_lemma(word.lower()) for word in words): words for words in spellings if not words[0].isupper()}
+    by_lemma = {tuple(lemma(word.lower()) for word in words): words for words in spellings if not words[0].isupper()}
     return by_lemma | {tuple(map(fold, words)): words for words in spellings}
 
 

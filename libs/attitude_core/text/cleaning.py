@@ -12,7 +12,9 @@ _BLOCK_TAGS = frozenset(
     "figure figcaption pre dd dt".split()
 )
 _INVISIBLE = "\u00ad\u0300-\u036f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u20e3\ufe00-\ufe0f\ufeff"
-_PICTURES = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2900-\u297f\u2b00-\u2bff\U0001f000-\U0001faff\U000e0000-\U000e007f"
+_PICTURES = (
+    "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2900-\u297f\u2b00-\u2bff\U0001f000-\U0001faff\U000e0000-\U000e007f"
+)
 _CONTROLS = "\x00-\x08\x0e-\x1f\x7f"
 _BREAKS = "\x0b\x0c\r\x85\u2028\u2029"
 _HYPHENS = "\u2010\u2011"
@@ -62,7 +64,9 @@ def clean(raw: str) -> Cleaned:
         if unicodedata.combining(raw[start]) and start > cursor:
             # A mark belongs to its letter: и with a breve is й, and a stress mark stays inside the word's span.
             start -= 1
-            replacement = raw[start] if raw[end - 1] in "\u0300\u0301" else unicodedata.normalize("NFC", raw[start:end])[0]
+            replacement = (
+                raw[start] if raw[end - 1] in "\u0300\u0301" else unicodedata.normalize("NFC", raw[start:end])[0]
+            )
         pieces += [raw[cursor:start], replacement]
         edits.append((start, end, len(replacement)))
         cursor = end

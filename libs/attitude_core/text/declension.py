@@ -56,7 +56,7 @@ _PERSON_PATTERNS = _patterns(
     ("ов|ев|ин|ын", "- а у а ым е", MALE, 0.5),
     ("ов|ев|ин|ын", "а ой ой у ой ой", FEMALE, 0.2),
     ("[сц]к", "ий ого ому ого им ом", MALE, 0.5),
-    (f"{_VELAR}|{_HUSHING}", "ий его ему его им ем", MALE, 0.005),
+    (_HUSHING, "ий его ему его им ем", MALE, 0.1),
     (_VELAR, "ий ого ому ого им ом", MALE, 0.02),
     (_VELAR, "ой ого ому ого им ом", MALE, 0.01),
     (_HARD, "ый ого ому ого ым ом", MALE, 0.03),
@@ -84,6 +84,7 @@ _THING_PATTERNS = _patterns(
 _FIXED_SHARES = {"о": 0.1, "и": 0.08, "е": 0.03, "у": 0.012, "ю": 0.005, "э": 0.05, "ы": 0.004, "а": 0.004, "я": 0.002}
 _FIXED_FEMALE_SHARE = 0.06
 _DICTIONARY_SHARE = 1.0
+_OBLIQUE_ENDING = re.compile("(?:ом|ем|ым|[сц]ким)$")
 _RARE = 70  # the vocabulary leaves out forms seen under 100 times
 
 
@@ -100,11 +101,14 @@ def readings(word: str, person: bool) -> list[Reading]:
                 paradigms.setdefault((tuple(stem + end for end in pattern.endings), pattern.genders), pattern.share)
 
     found, explained = [], 0.0
+    # Few names end like this in the nominative, and the dictionary has the common ones (Артём).
+    oblique = 0.05 if _OBLIQUE_ENDING.search(word) else 1.0
     for (forms, genders), share in paradigms.items():
         cases = sum(1 << case for case, form in enumerate(forms) if form == word)
         fit = _fit(word, forms, PERSON_CASES if person else THING_CASES)
         explained = max(explained, fit if cases != ALL_CASES else 0)
-        found.append(Reading(forms[0], genders, cases, share * fit))
+        doubt = oblique if forms[0] == word and share < _DICTIONARY_SHARE else 1.0
+        found.append(Reading(forms[0], genders, cases, share * fit * doubt))
 
     unexplained = max(1 - explained, 0.05) if navec.frequency(word) else 1.0
     if word[-1] in _FIXED_SHARES:

@@ -7,11 +7,20 @@ from typing import NamedTuple
 
 from attitude_core.records import EntityType
 from attitude_core.text.declension import PERSON_CASES, THING_CASES
-from attitude_core.text.known import known_names, name_key
-from attitude_core.text.mentions import Mention, genitive, known_entity, written
-from attitude_core.text.morphology import dictionary_parses
+from attitude_core.text.inflection import inflect
+from attitude_core.text.known import known_name, known_names, name_key, names_one_entity
+from attitude_core.text.mentions import Mention, split_owner
+from attitude_core.text.morphology import dictionary_parses, fold
 from attitude_core.text.nominatives import Candidate, candidates
-from attitude_core.text.shortening import abbreviations, shortens, without_patronymic
+from attitude_core.text.shortening import (
+    addresses,
+    first_name_first,
+    fullness,
+    person_words,
+    short_forms,
+    shortens,
+    without_patronymic,
+)
 from attitude_core.text.tokens import Tokens
 
 CaseOdds = tuple[float, ...]
@@ -33,8 +42,9 @@ _PREPOSITIONS = {
 }
 _LIKELY_SUBJECT = (0.75, 0.05, 0.06, 0.09, 0.04, 0.01)
 _AFTER_A_NOUN = (0.15, 0.7, 0.05, 0.04, 0.04, 0.02)
-_QUOTED_TITLE = (0.9, 0.08, _SELDOM, _SELDOM, _SELDOM, _SELDOM)  # газета «Известия»
+_QUOTED_TITLE = (0.85, 0.08, 0.05, _SELDOM, _SELDOM, _SELDOM)  # газета «Известия»
 _OPENING_QUOTES = ("«", '"', "“", "„")
+_CYRILLIC = re.compile("[А-я]")
 _SUPPORT = 30
 _MOST_NAMESAKES = 50
 
@@ -44,9 +54,8 @@ class Identity(NamedTuple):
     type: EntityType
 
 
-def identify(tokens: Tokens, mentions: list[Mention]) -> list[Identity]:
-    """Each mention's entity. No two entities share a name."""
-    texts = [written(tokens, mention) for mention in mentions]
+def identify(tokens: Tokens, mentions: list[Mention], texts: list[str]) -> list[Identity]:
+    """The entity of each mention, written as in `texts`. No two entities share a name."""
     people = _which_are_people(texts, mentions)
     uses = [
         (text, person, _case_odds(tokens.words, mention.first, person))
@@ -110,12 +119,12 @@ def _odds_after(word: str, quoted: bool, person: bool) -> CaseOdds:
 
 
 @lru_cache(100_000)
-def _chances(text: str, person: bool, odds: CaseOdds) -> list[tuple[Candidate, str, float]]:
-    """Each candidate, the part of it that other mentions can confirm, and its probability."""
+def _chances(text: str, person: bool, odds: CaseOdds) -> list[tuple[Candidate, list[str], float]]:
+    """Each candidate, the parts of it that other mentions can confirm, and its probability."""
     options = candidates(text, person)
     weights = [sum(weight * odd for weight, odd in zip(c.case_weights, odds, strict=True)) for c in options]
-    cores = [name_key(option.name.rpartition(" ")[2] if person else option.name) for option in options]
-    return [(option, core, weight / sum(weights)) for option, core, weight in zip(options, cores, weights, strict=True)]
+    parts = [fold(option.name).split() if person else [fold(option.name)] for option in options]
+    return [(option, part, weight / sum(weights)) for option, part, weight in zip(options, parts, weights, strict=True)]
 
 
 def _choose_nominatives(uses: list[tuple[str, bool, CaseOdds]]) -> list[Candidate]:
@@ -123,85 +132,85 @@ def _choose_nominatives(uses: list[tuple[str, bool, CaseOdds]]) -> list[Candidat
     chances = {use: _chances(*use) for use in uses}
     support: dict[str, dict[str, float]] = defaultdict(dict)
     for (text, _, _), options in chances.items():
-        for _, core, chance in options:
-            support[core][text] = max(support[core].get(text, 0), chance)
-    totals = {core: sum(by_text.values()) for core, by_text in support.items()}
+        for _, parts, chance in options:
+            for part in parts:
+                support[part][text] = max(support[part].get(text, 0), chance)
+    totals = {part: sum(by_text.values()) for part, by_text in support.items()}
 
-    def merit(text: str, core: str, chance: float) -> float:
-        return chance * (1 + _SUPPORT * (totals[core] - support[core][text]))
+    def best(text: str, options: list[tuple[Candidate, list[str], float]]) -> Candidate:
+        if len(options) == 1:
+            return options[0][0]
+        merits = [
+            chance * (1 + _SUPPORT * sum(min(totals[part] - support[part][text], 2) for part in parts))
+            for _, parts, chance in options
+        ]
+        return options[merits.index(max(merits))][0]
 
-    best = {use: max(options, key=lambda o: merit(use[0], o[1], o[2]))[0] for use, options in chances.items()}
-    return [best[use] for use in uses]
+    chosen = {use: best(use[0], options) for use, options in chances.items()}
+    return [chosen[use] for use in uses]
 
 
 def _full_names(people: list[Candidate]) -> dict[tuple[str, int], str]:
     """Give a short form the full name that it fits; among namesakes, the one that the document uses most."""
     counts = Counter((person.name, person.genders) for person in people)
     by_word: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    for name, genders in counts:
-        words = name_key(name).split()
+    fullest: dict[tuple[str, int], str] = {}
+    for person in sorted(counts, key=lambda person: -fullness(person[0])):
+        name, genders = first_name_first(person[0]), person[1]
+        words = person_words(name)
+        others = [other for other in by_word[words[-1]] + by_word[words[0]] if other[1] & genders]
+        fitting = [other for other in others if shortens(name, first_name_first(other[0]))]
+        fitting = fitting or [other for other in others if addresses(name, first_name_first(other[0]))]
+        fullest[person] = fullest[max(fitting, key=counts.__getitem__)] if fitting else name
         for word in {words[0], words[-1]} if len(words) > 1 else ():
             if len(by_word[word]) < _MOST_NAMESAKES:
-                by_word[word].append((name, genders))
+                by_word[word].append(person)
 
-    longest: dict[tuple[str, int], str] = {}
-    for name, genders in sorted(counts, key=lambda person: (-len(person[0].split()), -len(person[0]))):
-        words = name_key(name).split()
-        fitting = [
-            other
-            for other in dict.fromkeys(by_word[words[-1]] + by_word[words[0]])
-            if other in longest and other[0] != name and other[1] & genders and shortens(name, other[0])
-        ]
-        longest[name, genders] = longest[max(fitting, key=counts.__getitem__)] if fitting else name
-
-    # "Реджеп Эрдоган" and "Владимир Путин" are what other documents will use too, unless namesakes need more.
-    usual = {name: without_patronymic(name) for name in longest.values()}
-    for (name, _), full in longest.items():
-        if len(name.split()) == 2 < len(full.split()) and "." not in name:
-            ends = name.split()[0] == full.split()[0] and name.split()[-1] == full.split()[-1]
-            usual[full] = name if ends else usual[full]
+    # The form that the document uses most is the one that other documents will use, unless namesakes need more.
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for (name, genders), full in fullest.items():
+        form = without_patronymic(first_name_first(name))
+        if form == without_patronymic(full) or (" " in form and "." not in form and shortens(form, full)):
+            forms[full][form] += counts[name, genders]
+    usual = {full: max(used, key=lambda form: (used[form], -len(form))) for full, used in forms.items()}
     shared = Counter(usual.values())
-    return {person: usual[full] if shared[usual[full]] == 1 else full for person, full in longest.items()}
+    return {person: usual[full] if shared[usual[full]] == 1 else full for person, full in fullest.items()}
 
 
 @lru_cache(100_000)
 def _usual_name(name: str) -> str:
     """Apply the listed aliases, to the whole name or to a body and its country."""
-    if known := known_names().get(name_key(name)):
-        return known.name
-    words = name.split()
-    for cut in range(1, len(words)):
-        country = known_entity(" ".join(words[cut:])) if words[cut][0].isupper() else None
-        if country and country.type == "LOC" and len(words[cut - 1]) > 1:
-            body = " ".join(words[:cut])
-            listed = known_names().get(name_key(body))
-            if country.spelling != country.name or listed:
-                as_written = country.spelling == country.name or country.spelling == "Америка"
-                name = f"{listed.name if listed and listed.is_body else body} {' '.join(words[cut:]) if as_written else genitive(country.name)}"
-            break
-    if known := known_names().get(name_key(name)):
-        return known.name
-    name = re.sub(r'["“„]([^"“”„]*)["”“]', r"«\1»", name)
+    if not known_name(name) and (owned := split_owner(name)):
+        body = known_name(owned.body)
+        # "Голос Америки" is a title, where "МИД РФ" is a body and its country.
+        aliased = owned.known.spelling != owned.known.name and (body or owned.owner.isupper() or " " in owned.owner)
+        name = f"{body or owned.body} {inflect(owned.known.name, 'gent') if aliased else owned.owner}"
+    name = known_name(name) or re.sub(r'["“„]([^"“”„]*)["”“]', r"«\1»", name)
     if name.count("«") != name.count("»") or '"' in name:
         name = re.sub('[«»"]', "", name)
     return name if name.isascii() else name[0].upper() + name[1:]
 
 
 def _expansions(tokens: Tokens, mentions: list[Mention], names: list[str], people: list[bool]) -> dict[str, str]:
-    """Abbreviations that the document defines in brackets, or that fit the initials of exactly one of its names."""
+    """Names that the document defines in brackets, or that are a short form of exactly one of its other names."""
     things = dict.fromkeys(name for name, person in zip(names, people, strict=True) if not person)
-    by_initials: dict[str, list[str]] = defaultdict(list)
+    longer: dict[str, list[str]] = defaultdict(list)
     for name in things:
-        for abbreviation in abbreviations(name):
-            by_initials[abbreviation].append(name)
-    found = {name: by_initials[name][0] for name in things if len(name) > 2 and len(by_initials.get(name, ())) == 1}
+        for form in short_forms(name):
+            longer[form].append(name)
+    found = {name: longer[name][0] for name in things if len(longer.get(name, ())) == 1}
+    # A bare "МИД" that comes before "МИД Турции" is some other country's.
+    order = {name: number for number, name in enumerate(things)}
+    found = {
+        short: long for short, long in found.items() if not long.startswith(f"{short} ") or order[long] < order[short]
+    }
     for at in range(1, len(mentions)):
+        before, inside = mentions[at - 1 : at + 1]
+        if inside.first - before.stop > 2 or tokens.words[inside.first - 1] != "(" or before.type != inside.type:
+            continue
         long, short = names[at - 1], names[at]
-        between = "".join(tokens.words[mentions[at - 1].stop : mentions[at].first][:5])
-        closed = tokens.words[mentions[at].stop : mentions[at].stop + 1] == [")"]
-        defines = between.lstrip('»"') == "(" and closed and mentions[at - 1].type == mentions[at].type != "PER"
-        if defines and short.isupper() and " " not in short and " " in long:
+        abbreviates = short.isupper() and " " not in short and " " in long
+        translates = not _CYRILLIC.search(short) and _CYRILLIC.search(long)
+        if (abbreviates or translates) and tokens.words[inside.stop : inside.stop + 1] == [")"]:
             found[short] = long
-    # A listed name keeps its spelling, and a listed country is never another name's abbreviation.
-    listed = {short for short in found if name_key(short) in known_names()}
-    return {short: long for short, long in found.items() if short not in listed}
+    return {short: found.get(long, long) for short, long in found.items() if not names_one_entity(short)}

@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from attitude_core.text.known import known_names, name_key
-from attitude_core.text.shortening import abbreviations, shortens
+from attitude_core.text.known import name_key, names_one_entity
+from attitude_core.text.shortening import person_words, short_forms, shortens
 
 __all__ = ["join_names", "name_key"]
 
 DOMINANT_SHARE = 0.8
 # A full name seen once says little about a short form seen a thousand times.
 _LEAST_SHARE_OF_SHORT = 0.05
+_LEAST_OWNED = 3
 
 
 def join_names(counts: Mapping[tuple[str, str], int]) -> dict[tuple[str, str], str]:
@@ -25,7 +26,7 @@ def join_names(counts: Mapping[tuple[str, str], int]) -> dict[tuple[str, str], s
     people = {usual[key] for key, kinds in types.items() if key and kinds.most_common(1)[0][0] == "PER"}
 
     joined = _join_people({name: totals[name] for name in totals if name in people})
-    joined |= _join_abbreviations({name: totals[name] for name in totals if name not in people})
+    joined |= _join_short_forms({name: totals[name] for name in totals if name not in people})
     result = {}
     for name, entity_type in counts:
         shown = usual[_spelling_key(name)]
@@ -49,7 +50,7 @@ def _dominant(options: Mapping[str, int], short_count: int) -> str | None:
 def _join_people(counts: dict[str, int]) -> dict[str, str]:
     by_surname: dict[str, list[str]] = defaultdict(list)
     for name in counts:
-        by_surname[name_key(name).split()[-1]].append(name)
+        by_surname[person_words(name)[-1]].append(name)
 
     joined: dict[str, str] = {}
     for names in by_surname.values():
@@ -57,7 +58,7 @@ def _join_people(counts: dict[str, int]) -> dict[str, str]:
         by_first_name: dict[str, list[str]] = defaultdict(list)
         for name in names:
             if " " in name and "." not in name:
-                by_first_name[name_key(name).split()[0]].append(name)
+                by_first_name[person_words(name)[0]].append(name)
         people: Counter[str] = Counter()
         for variants in by_first_name.values():
             usual = max(variants, key=counts.__getitem__)
@@ -73,11 +74,17 @@ def _join_people(counts: dict[str, int]) -> dict[str, str]:
     return joined
 
 
-def _join_abbreviations(counts: dict[str, int]) -> dict[str, str]:
-    expansions: dict[str, dict[str, int]] = defaultdict(dict)
+def _join_short_forms(counts: dict[str, int]) -> dict[str, str]:
+    longer: dict[str, dict[str, int]] = defaultdict(dict)
     for name, count in counts.items():
-        for abbreviation in abbreviations(name):
-            if len(abbreviation) > 2 and abbreviation in counts and name_key(abbreviation) not in known_names():
-                expansions[abbreviation][name] = count
-    dominant = {short: _dominant(options, counts[short]) for short, options in expansions.items()}
-    return {short: full for short, full in dominant.items() if full}
+        for form in short_forms(name):
+            if form in counts and not names_one_entity(form):
+                longer[form][name] = count
+    joined = {short: full for short, options in longer.items() if (full := _dominant(options, counts[short]))}
+    # Every country has a "Минфин", so a bare one takes an owner only on good evidence.
+    joined = {
+        short: full
+        for short, full in joined.items()
+        if not full.startswith(f"{short} ") or counts[full] >= max(_LEAST_OWNED, counts[short] / 2)
+    }
+    return {short: joined.get(full, full) for short, full in joined.items()}

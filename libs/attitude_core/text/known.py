@@ -1,7 +1,8 @@
 """Countries and major bodies, with their usual aliases. It lists no people."""
 
 import re
-from functools import cache
+import unicodedata
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple, cast
 
@@ -22,14 +23,21 @@ class Known(NamedTuple):
     is_body: bool = False  # a kind of body that many countries have
 
 
+@lru_cache(100_000)
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, ё, quotes or hyphens."""
-    return " ".join(_KEY_PART.findall(fold(name)))
+    return " ".join(_KEY_PART.findall(fold(unicodedata.normalize("NFC", name))))
 
 
 def known_name(name: str) -> str | None:
     known = known_names().get(name_key(name))
     return known.name if known else None
+
+
+def names_one_entity(name: str) -> bool:
+    """Such a name is never short for another: САР is not the initials of something else."""
+    known = known_names().get(name_key(name))
+    return known is not None and not known.is_body
 
 
 @cache

@@ -2,16 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from attitude_core.records import EntityType
+from attitude_core.text.inflection import inflect
 from attitude_core.text.known import Known, known_names, name_key
-from attitude_core.text.morphology import dictionary_parses, fold
-from attitude_core.text.nominatives import candidates
+from attitude_core.text.morphology import GENITIVE, PROPER, dictionary_parses, fold
+from attitude_core.text.nominatives import candidates, possible_cases
 from attitude_core.text.tokens import Tokens
 from attitude_core.text.words import CAPITAL, WORD, has
 
@@ -19,13 +20,20 @@ _QUOTES = frozenset('«»"“”„')
 _PAIRS = {"«": "»", "“": "”", "„": "“", '"': '"', "(": ")"}
 _SEPARATORS = frozenset("—–-/,") | {"и"}
 _LONGEST_NAME = 16
-_GENITIVE = 1
+# Capitalised, and often tagged, but kinds of thing.
+_NOT_NAMES = frozenset("сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао чемпионат интернет сеть".split())
 
 
 class Mention(NamedTuple):
     first: int  # tokens
     stop: int
     type: EntityType
+
+
+class Owned(NamedTuple):
+    body: str
+    owner: str  # as written
+    known: Known
 
 
 def written(tokens: Tokens, mention: Mention) -> str:
@@ -74,47 +82,45 @@ def overlay(given: list[Mention], found: list[Mention]) -> list[Mention]:
     return sorted(given + [mention for mention in found if taken.isdisjoint(range(mention.first, mention.stop))])
 
 
+@lru_cache(100_000)
 def known_entity(text: str) -> Known | None:
     return next(filter(None, (known_names().get(name_key(c.name)) for c in candidates(text, False))), None)
 
 
+@lru_cache(100_000)
+def split_owner(name: str) -> Owned | None:
+    """A name that ends with a listed country or union in the genitive."""
+    words = name.split()
+    for cut in range(1, len(words)):
+        owner, before = " ".join(words[cut:]), words[cut - 1]
+        known = known_entity(owner) if owner[0].isupper() and len(before) > 1 and before[-1].isalpha() else None
+        if known and not known.is_body and possible_cases(owner, False) & GENITIVE:
+            return Owned(" ".join(words[:cut]), owner, known)
+    return None
+
+
 def _owns(tokens: Tokens, owner: Mention, body: Mention) -> bool:
     body_text, owner_text = written(tokens, body), written(tokens, owner)
-    known = known_entity(body_text)
-    if owner.type != "LOC" or body_text.isascii() or body_text[-1] in _QUOTES or known_entity(tokens.words[body.stop - 1]) not in (None, known):
+    known, known_owner = known_entity(body_text), known_entity(owner_text)
+    if known_owner and known_entity(f"{body_text} {inflect(known_owner.name, 'gent')}"):
+        return True  # Совбез ООН, Госдума РФ
+    # A name that is whole without an owner takes none: "В ООН России ответили".
+    whole = (known and not known.is_body) or fold(tokens.words[body.stop - 1]) in _country_forms()
+    if whole or owner.type != "LOC" or body_text.isascii() or body_text[-1] in _QUOTES:
         return False
-    if known and not known.is_body:
-        # "В ООН России ответили": only a listed name such as "Госдума России" joins.
-        country = known_entity(owner_text)
-        return bool(country and any(name_key(f"{known.spelling} {form}") in known_names() for form in _genitives(country)))
-    return any(candidate.case_weights[_GENITIVE] for candidate in candidates(owner_text, False))
-
-
-def _genitives(country: Known) -> list[str]:
-    return [country.name, genitive(country.name)]
-
-
-@cache
-def genitive(name: str) -> str:
-    """A listed name as the owner of a body: "Россия" gives "России"."""
-    words = name.split()
-    for at, word in enumerate(words):
-        parse = next((p for p in dictionary_parses(word.lower()) if p.tag.case == "nomn"), None)
-        form = parse and not word.isupper() and parse.inflect({"gent"})
-        if form:
-            words[at] = "".join(new.upper() if word[n : n + 1].isupper() else new for n, new in enumerate(form.word))
-        if not parse or parse.tag.POS == "NOUN":
-            break
-    return " ".join(words)
+    return bool(possible_cases(owner_text, False) & GENITIVE)
 
 
 def _split(tokens: Tokens, mention: Mention) -> Iterator[Mention]:
-    """ "Франция—Турция" is two names, and so is a name with its abbreviation in brackets."""
+    """Франция—Турция is two names, and so is a name with its abbreviation in brackets."""
     words = tokens.words[mention.first : mention.stop]
     if len(words) > 2 and "(" in words[1:]:
         bracket = mention.first + words.index("(", 1)
         yield from _split(tokens, mention._replace(stop=bracket))
         yield from _split(tokens, mention._replace(first=bracket + 1))
+        return
+    if "," in words and all(word.isupper() or not word[0].isalnum() for word in words):
+        yield from (mention._replace(first=at, stop=at + 1) for at in range(mention.first, mention.stop))
         return
     if len(words) > 1 and all(fold(word) in _country_forms() or word in _SEPARATORS for word in words):
         if not known_entity(written(tokens, mention)):
@@ -128,15 +134,45 @@ def _trim(tokens: Tokens, mention: Mention) -> Mention | None:
     words, (first, stop, _) = tokens.words, mention
     while first < stop and not words[first][0].isalnum():
         first += 1
-    while first < stop and not words[stop - 1][0].isalnum() and words[stop - 1] != "+":
+    while first < stop and (":" in words[stop - 1] or not (words[stop - 1][0].isalnum() or words[stop - 1] == "+")):
         stop -= 1
+    if mention.type == "PER" and stop - first > 1 and _describes(tokens, first):
+        first += 1
     if stop - first == 1:
-        named = len(words[first]) > 1 and not words[first].islower() and words[first][0].isalpha()
-        return Mention(first, stop, mention.type) if named else None
+        quoted = first > 0 and words[first - 1] in _QUOTES
+        return Mention(first, stop, mention.type) if _can_be_a_name(words[first], mention.type, quoted) else None
     inner = [word for word in words[first:stop] if word in _QUOTES]
     if len(inner) % 2 and words[stop : stop + 1] == [_PAIRS.get(inner[0])]:
         stop += 1
     return Mention(first, stop, mention.type) if has(tokens.codes[first:stop], CAPITAL).any() else None
+
+
+@lru_cache(100_000)
+def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
+    """Not "Северной" cut from its noun, nor "Американцы" at the start of a sentence."""
+    if len(word) < 2 or word.islower() or not word[0].isalpha() or word.lower() in _NOT_NAMES:
+        return False
+    known = dictionary_parses(word.lower())
+    if (
+        quoted
+        or not known
+        or word.isupper()
+        or any(PROPER & parse.tag.grammemes for parse in known)
+        or known_entity(word)
+    ):
+        return True
+    if all({"plur", "anim"} in parse.tag for parse in known):
+        return False
+    return entity_type == "PER" or any(parse.tag.POS == "NOUN" for parse in known)
+
+
+def _describes(tokens: Tokens, at: int) -> bool:
+    """An ordinary word before a name, capitalised only because it opens the sentence: "Карьера Петрова"."""
+    word = tokens.words[at]
+    if not word[0].isupper():
+        return word[0].isdigit()
+    known = dictionary_parses(word.lower())
+    return len(word) > 4 and bool(known) and not any(PROPER & p.tag.grammemes for p in known) and at in tokens.bounds
 
 
 def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:

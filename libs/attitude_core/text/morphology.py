@@ -6,7 +6,9 @@ import pymorphy3
 from pymorphy3.analyzer import Parse
 
 CASES = ("nomn", "gent", "datv", "accs", "ablt", "loct")
+GENITIVE = 1 << CASES.index("gent")
 PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"})
+LONGEST_WORD = 50
 _CASE_VARIANTS = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
 
 
@@ -37,3 +39,15 @@ def case_bit(parse: Parse) -> int:
 
 def fold(text: str) -> str:
     return text.lower().replace("ё", "е")
+
+
+def lemma(word: str) -> str:
+    """The first parse's lemma, folded. It is good for ordinary words and no identity for a name."""
+    return fold(parses(word.lower())[0].normal_form if len(word) <= LONGEST_WORD else word)
+
+
+def copy_case(model: str, word: str) -> str:
+    """`word`, with capitals where `model` has them."""
+    if model.isupper():
+        return word.upper()
+    return "".join(letter.upper() if model[at : at + 1].isupper() else letter for at, letter in enumerate(word))

@@ -3,19 +3,28 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 from pymorphy3.analyzer import Parse
 
 from attitude_core.text.declension import ALL_CASES, ANY_GENDER, FEMALE, MALE, readings
 from attitude_core.text.known import known_names, name_key
-from attitude_core.text.morphology import CASES, PROPER, case_bit, dictionary_parses, fold, in_dictionary, parses
+from attitude_core.text.morphology import (
+    CASES,
+    PROPER,
+    case_bit,
+    copy_case,
+    dictionary_parses,
+    fold,
+    in_dictionary,
+    parses,
+)
 
 _WORD = re.compile(r"([^\W_]+(?:['’][^\W_]+)?)")
 _HYPHENATED_WORD = re.compile(r"([^\W_]+(?:[-'’][^\W_]+)*)")
 _CASE_NUMBERS = range(len(CASES))
-_UNDECLINED = 0.004  # Ким Чен Ыну, Жан-Клоду: only the last word changes
+_UNDECLINED = 0.004  # the odds that a word before the last stays as it is
+_PARTICLE = 30  # how much likelier that is for Жан-Клоду, бен Али and Ким Чен Ыну
 _KNOWN_BONUS = 100
 
 
@@ -48,8 +57,8 @@ def _person(written: str) -> list[Candidate]:
             words, weight = [], 1.0
             for place, word_readings in enumerate(options):
                 best, nominative = _UNDECLINED if place < len(options) - 1 else 0.0, fold(parts[2 * place + 1])
-                if parts[2 * place + 2] == "-":
-                    best *= 20
+                if parts[2 * place + 2] == "-" or parts[2 * place + 1].islower() or len(nominative) <= 3:
+                    best *= _PARTICLE
                 for reading in word_readings:
                     if reading.genders & gender and reading.cases >> case & 1 and reading.weight > best:
                         best, nominative = reading.weight, reading.nominative
@@ -98,7 +107,9 @@ def _adjectives(word: str) -> list[Parse]:
 
 
 def _modifies(word: str, following: str) -> bool:
-    return bool(_adjectives(word.lower())) and any(p.tag.POS in ("NOUN", "ADJF", "PRTF") for p in parses(fold(following)))
+    return bool(_adjectives(word.lower())) and any(
+        p.tag.POS in ("NOUN", "ADJF", "PRTF") for p in parses(fold(following))
+    )
 
 
 def _head_readings(word: str) -> list[tuple[str, int, float, Parse | None]]:
@@ -115,7 +126,7 @@ def _head_readings(word: str) -> list[tuple[str, int, float, Parse | None]]:
         plural = parse.tag.number == "plur" and "Pltm" not in parse.tag
         if nominative := parse.inflect({"nomn"}):
             found.append((fold(nominative.word), case_bit(parse), 0.1 if plural else 1.0, parse))
-    if not places:
+    if not places and (nouns or not in_dictionary(lower)):
         # A foreign name can look like a form of a common word: Хама is not the genitive of "хам".
         doubt = 0.05 if found else 1.0
         found += [(r.nominative, r.cases, r.weight * doubt, None) for r in readings(lower, False)]
@@ -137,11 +148,10 @@ def _agreeing(word: str, case: int, noun: Parse | None) -> str:
 
 def _respell(written: str, nominative: str) -> str:
     """The nominative in the written word's letter case, with ё wherever the dictionary has it and nowhere else."""
-    shared = len(commonprefix([fold(written), nominative]))
-    if "е" in nominative:
-        known = dictionary_parses(nominative)
-        spellings = {p.word for p in known if PROPER & p.tag.grammemes} or {p.word for p in known}
-        nominative = spellings.pop() if len(spellings) == 1 else nominative
-    if len(written) != len(written.lower()):
-        return written
-    return "".join(new.upper() if at < shared and written[at].isupper() else new for at, new in enumerate(nominative))
+    if "е" in nominative and len(nominative) > 3:
+        known = [parse for parse in dictionary_parses(nominative) if parse.tag.case == "nomn"]
+        proper = [parse.word for parse in known if PROPER & parse.tag.grammemes]
+        # Names are listed both ways (Пётр, Петр); ordinary words that are, differ in meaning (небо, нёбо).
+        nominative = max(proper) if proper else min((parse.word for parse in known), default=nominative)
+    models, parts = written.split("-"), nominative.split("-")
+    return "-".join(map(copy_case, models, parts)) if len(models) == len(parts) else copy_case(written, nominative)

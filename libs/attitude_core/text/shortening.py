@@ -1,39 +1,76 @@
 """The ways in which a name is shortened. Documents and views join names by the same rules."""
 
-import re
 from functools import lru_cache
 
 from attitude_core.text.known import name_key
+from attitude_core.text.mentions import split_owner
+from attitude_core.text.morphology import dictionary_parses, fold
 
-_PATRONYMIC = re.compile(r"\w+(?:[ое]вич|ьич|мич|итич|[ое]вна|ичн[а])")
 _LINKS = frozenset("по и в на за для о об при с из of the and for".split())
 
 
+def person_words(name: str) -> list[str]:
+    return fold(name).replace(".", " ").split()
+
+
 def shortens(short: str, full: str) -> bool:
-    """Whether a person's name is `full` with words left out or cut to initials."""
-    short_words, full_words = name_key(short).split(), name_key(full).split()
+    """Whether a person's name is `full` with the words before the surname left out or cut to initials."""
+    short_words, full_words = person_words(short), person_words(full)
     if short_words[-1] != full_words[-1]:
-        return short_words == full_words[: len(short_words)]  # Ким, Владимир Владимирович
+        return False
     if len(short_words) > len(full_words):
-        # "В. В. Путин" beside "Владимир Путин"
+        # "В. В. Петров" beside "Виктор Петров"
         return len(short_words[0]) == 1 < len(full_words[0]) and full_words[0].startswith(short_words[0])
     rest = iter(full_words[:-1])
     return all(any(word in (other, other[0]) for other in rest) for word in short_words[:-1])
 
 
-def without_patronymic(name: str) -> str:
+def addresses(short: str, full: str) -> bool:
+    """Whether a name is the first word of `full`, alone or with a patronymic: "Ким", "Иван Петрович"."""
+    (first, *rest), full_words = person_words(short), person_words(full)
+    if rest and not (len(rest) == 1 and _is_patronymic(rest[0])):
+        return False
+    return first == full_words[0] and (len(full_words) == 2 or rest in ([], full_words[1:2]))
+
+
+def fullness(name: str) -> int:
+    """Orders a person's forms so that each comes after those that it may shorten."""
+    words = person_words(name)
+    polite = len(words) == 2 and _is_patronymic(words[1])
+    return 10 * sum(len(word) > 1 for word in words) + len(words) - 5 * polite
+
+
+def first_name_first(name: str) -> str:
+    """Official papers write "Петров Иван Ильич"."""
     words = name.split()
-    if len(words) == 3 and _PATRONYMIC.fullmatch(words[1]):
-        return f"{words[0]} {words[2]}"
+    if len(words) == 3 and _is_patronymic(words[2]) and any("Name" in p.tag for p in dictionary_parses(fold(words[1]))):
+        return " ".join([*words[1:], words[0]])
     return name
 
 
+def without_patronymic(name: str) -> str:
+    words = name.split()
+    return f"{words[0]} {words[2]}" if len(words) == 3 and words[1].endswith(("ич", "вна", "чна")) else name
+
+
+def _is_patronymic(word: str) -> bool:
+    """Янукович is a surname, and Абрамович may be one."""
+    known = dictionary_parses(word.lower())
+    return any("Patr" in parse.tag for parse in known) and not any("Surn" in parse.tag for parse in known)
+
+
 @lru_cache(100_000)
-def abbreviations(name: str) -> frozenset[str]:
-    """A name's initials, with and without its prepositions and the second halves of hyphenated words."""
-    found = set()
-    for words in (name_key(name).split(), name_key(name.replace("-", "")).split()):
-        for kept in (words, [word for word in words if word not in _LINKS]):
-            if len(kept) > 1:
-                found.add("".join(word[0] for word in kept).upper())
+def short_forms(name: str) -> frozenset[str]:
+    """What else an organisation or place may be called: "Верховный суд Индии" as ВСИ, ВС Индии or Верховный суд."""
+    # Two letters fit too many names, and an abbreviation inside a name is not abbreviated again.
+    found = {form for form in _initials(name) if len(form) > 2 and not any(word.isupper() for word in name.split())}
+    if owned := split_owner(name):
+        found |= {owned.body} | {f"{form} {owned.owner}" for form in _initials(owned.body)}
     return frozenset(found)
+
+
+def _initials(name: str) -> set[str]:
+    """With and without its prepositions, and the second halves of its hyphenated words."""
+    spellings = (name_key(name).split(), name_key(name.replace("-", "")).split())
+    wordings = (kept for words in spellings for kept in (words, [word for word in words if word not in _LINKS]))
+    return {"".join(word[0] for word in words).upper() for words in wordings if len(words) > 1}

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from attitude_core.text import navec
-from attitude_core.text.morphology import in_dictionary
+from attitude_core.text.morphology import LONGEST_WORD, in_dictionary
 
 NER_ARCHIVE = "model/slovnet_ner_news_v1.tar"
 
@@ -32,7 +32,6 @@ _NOT_RUSSIAN = re.compile("[ђ-ќўџґғқңүұһәөҗҳҷӣӯ]|ъ[^еёюя]
 _TO_CYRILLIC = str.maketrans("aceopxykmáéóýàèòëѐѝABCEHKMOPTXYÁÉÓοΟΑΡ", "асеорхукмаеоуаеоёеиАВСЕНКМОРТХУАЕОоОАР")
 _TO_LATIN = str.maketrans("асеорхуАВСЕНКМОРТХ", "aceopxyABCEHKMOPTX")
 _RUSSIAN_PART = re.compile(r"[а-яё\d]*", re.IGNORECASE)
-_LONGEST_WORD = 50
 
 
 def pack(row: int, shape: int, ending: int) -> int:
@@ -70,7 +69,7 @@ def word_code(word: str) -> int:
         flags |= MIXED_SCRIPT
     elif _NOT_RUSSIAN.search(lower):
         flags |= FOREIGN
-    elif len(word) <= _LONGEST_WORD and in_dictionary(lower.rpartition("-")[2]):
+    elif len(word) <= LONGEST_WORD and in_dictionary(lower.rpartition("-")[2]):
         flags |= RUSSIAN
     elif not flags & CAPITAL:
         flags |= FOREIGN if script == "RU" else LATIN

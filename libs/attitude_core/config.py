@@ -1,0 +1,68 @@
+"""Experiment settings. An unknown key is an error."""
+
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from attitude_core.errors import AttitudesError
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class NetworkConfig(Strict):
+    width: PositiveInt = 128
+    dilations: tuple[PositiveInt, ...] = (1, 2, 4, 1)
+    dropout: float = Field(0.15, ge=0, lt=1)
+    # 0 takes a pair's best sentence; 1 takes the log-sum-exp of all of them, so repetition counts.
+    repetition: float = Field(0.5, ge=0, le=1)
+
+
+class Diet(Strict):
+    """What a training step takes from one corpus."""
+
+    terms: PositiveInt
+    weight: PositiveFloat = 1.0
+    # Noisy labels go to the "distant" layer: they shape the encoder, and scoring never reads them.
+    layer: Literal["main", "distant"] = "main"
+    by_sentence: bool = False
+    # The loss of a neutral example, against 1 for the others.
+    neutral_weight: PositiveFloat = 1.0
+
+
+class Stage(Strict):
+    steps: PositiveInt
+    learning_rate: PositiveFloat
+    corpora: dict[str, Diet] = Field(min_length=1)
+
+
+class TrainConfig(Strict):
+    name: str = Field(pattern=r"^[\w.-]+$")
+    features: Path
+    out: Path
+    seed: int = Field(0, ge=0)
+    splits: tuple[Literal["test", "fold1", "fold2", "fold3"], ...] = Field(("test",), min_length=1)
+    network: NetworkConfig = NetworkConfig()
+    word_dropout: float = Field(0.1, ge=0, lt=1)
+    frame_weight: float = Field(0.5, ge=0)
+    weight_decay: float = Field(0.05, ge=0)
+    pretraining: Stage | None = None
+    tuning: Stage
+    # Thresholds come from this many extra tuning runs, each judged on training documents that it left out.
+    threshold_folds: int = Field(3, ge=2)
+
+
+Config = TypeVar("Config", bound=BaseModel)
+
+
+def load_config(path: Path, kind: type[Config]) -> Config:
+    try:
+        return kind.model_validate(yaml.safe_load(path.read_bytes()))
+    except yaml.YAMLError as error:
+        raise AttitudesError(f"{path} is not valid YAML: {error}") from error
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors())
+        raise AttitudesError(f"{path}: {'; '.join(faults)}") from error

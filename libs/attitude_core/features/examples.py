@@ -1,0 +1,58 @@
+"""Feature rows as arrays to learn from."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from attitude_core.features.terms import NO_ENTITY, Terms, mask
+from attitude_core.text.words import encode
+
+CLASSES = ("neu", "pos", "neg")
+FRAME_SIGNS = ("polarity", "effect", "author")
+
+
+class Example(NamedTuple):
+    document: str
+    terms: Terms
+    names: list[str]  # of the entities, by number
+    attitudes: dict[tuple[int, int], int]  # class numbers
+    sentiments: dict[int, int]
+    frame_signs: np.ndarray  # terms, 3: class numbers
+
+
+def examples(rows: Iterable[dict[str, Any]], by_sentence: bool = False) -> list[Example]:
+    """An example per document, or per sentence, in an order that does not depend on how the rows were stored."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row["document"], row["sentence"] if by_sentence else 0].append(row)
+    return [_example(sorted(groups[key], key=lambda row: row["sentence"])) for key in sorted(groups)]
+
+
+def _example(rows: list[dict[str, Any]]) -> Example:
+    bounds = np.cumsum([0] + [len(row["terms"]) for row in rows])
+    mentions = [mention for row in rows for mention in row["mentions"]]
+    places = np.array(
+        [start + m["term"] for start, row in zip(bounds, rows, strict=False) for m in row["mentions"]], int
+    )
+    names = list(dict.fromkeys(mention["entity"] for mention in mentions if mention["entity"]))
+    numbers = {name: number for number, name in enumerate(names)}
+    codes = encode([term for row in rows for term in row["terms"]])
+    codes = mask(codes, bounds, places, [m["type"] for m in mentions], [m["cases"] for m in mentions])
+    signs = np.array([list(chain.from_iterable(row[name] for row in rows)) for name in FRAME_SIGNS], np.int8)
+    return Example(
+        rows[0]["document"],
+        Terms(
+            codes, bounds, places, np.array([numbers.get(mention["entity"], NO_ENTITY) for mention in mentions], int)
+        ),
+        names,
+        {
+            (numbers[a["subject"]], numbers[a["object"]]): CLASSES.index(a["label"])
+            for row in rows
+            for a in row["attitudes"]
+        },
+        {numbers[s["entity"]]: CLASSES.index(s["label"]) for row in rows for s in row["sentiments"]},
+        signs.T % len(CLASSES),  # -1 becomes 2, "neg"
+    )

@@ -1,0 +1,107 @@
+"""One stage of training: each step takes some of every corpus."""
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from attitude_core.config import Diet, Stage, TrainConfig
+from attitude_core.features.examples import CLASSES, Example
+from attitude_core.features.terms import entity_offsets, join
+from attitude_core.models.network import Network
+from attitude_core.models.pooling import make_bags, pool, with_neutral
+from attitude_core.text.navec import UNKNOWN_ROW
+from attitude_core.text.words import ROW_BITS
+
+_UNLABELLED = -1
+
+
+def fit(
+    network: Network,
+    stage: Stage,
+    corpora: Mapping[str, Sequence[Example]],
+    config: TrainConfig,
+    on_step: Callable[[float], None],
+) -> Network:
+    """Trains `network` in place, and returns the running average of its weights, which is steadier."""
+    torch.manual_seed(config.seed)
+    shuffler, noise = random.Random(config.seed), np.random.default_rng(config.seed)
+    feeds = {name: _feed(corpora[name], diet.terms, shuffler) for name, diet in stage.corpora.items()}
+    optimizer = torch.optim.AdamW(
+        network.parameters(), stage.learning_rate, weight_decay=config.weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min(1.0, 20 * (step + 1) / stage.steps) * (1 - 0.8 * step / stage.steps)
+    )
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(0.0, 1 - 5 / stage.steps)))
+    network.train()
+    for _ in range(stage.steps):
+        loss = _loss(network, [(diet, next(feeds[name])) for name, diet in stage.corpora.items()], config, noise)
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+        average.update_parameters(network)
+        on_step(loss.item())
+    assert isinstance(average.module, Network)
+    return average.module.eval()
+
+
+def _feed(examples: Sequence[Example], terms: int, shuffler: random.Random) -> Iterator[list[Example]]:
+    batch, size = [], 0
+    while True:
+        for example in shuffler.sample(examples, len(examples)):
+            batch.append(example)
+            size += len(example.terms.codes)
+            if size >= terms:
+                yield batch
+                batch, size = [], 0
+
+
+def _loss(
+    network: Network, servings: list[tuple[Diet, list[Example]]], config: TrainConfig, noise: np.random.Generator
+) -> torch.Tensor:
+    examples = [example for _, serving in servings for example in serving]
+    documents = [example.terms for example in examples]
+    terms, offsets = join(documents), entity_offsets(documents).tolist()
+    dropped = noise.random(len(terms.codes)) < config.word_dropout
+    scores = network(terms._replace(codes=np.where(dropped, terms.codes & ~ROW_BITS | UNKNOWN_ROW, terms.codes)))
+    device = scores.states.device
+
+    bags = make_bags(terms.entities[scores.subjects], terms.entities[scores.objects])
+    attitudes = {
+        (s + at, o + at): c for e, at in zip(examples, offsets, strict=False) for (s, o), c in e.attitudes.items()
+    }
+    tones = {entity + at: c for e, at in zip(examples, offsets, strict=False) for entity, c in e.sentiments.items()}
+    bag_classes = np.array(
+        [attitudes.get(pair, 0) for pair in zip(bags.subjects.tolist(), bags.objects.tolist(), strict=True)], int
+    )
+    mention_classes = np.array([tones.get(entity, _UNLABELLED) for entity in terms.entities.tolist()], int)
+    pooled = {
+        layer: pool(scores.pairs[:, number], bags, config.network.repetition)
+        for number, layer in enumerate(("main", "distant"))
+    }
+
+    signs = torch.from_numpy(np.concatenate([example.frame_signs for example in examples])).long().to(device)
+    loss = config.frame_weight * functional.cross_entropy(
+        network.frames(scores.states).view(-1, len(CLASSES)), signs.ravel()
+    )
+    first = 0
+    for diet, serving in servings:
+        low, high = offsets[first], offsets[first + len(serving)]
+        first += len(serving)
+        own_bags = (low <= bags.subjects) & (bags.subjects < high)
+        own_mentions = (low <= terms.entities) & (terms.entities < high) & (mention_classes != _UNLABELLED)
+        weights = torch.tensor([diet.neutral_weight, 1.0, 1.0], device=device)
+        for logits, classes, own in (
+            (pooled[diet.layer], bag_classes, own_bags),
+            (scores.mentions, mention_classes, own_mentions),
+        ):
+            if own.any():
+                chosen, wanted = torch.from_numpy(own).to(device), torch.from_numpy(classes[own]).to(device)
+                loss = loss + diet.weight * functional.cross_entropy(with_neutral(logits[chosen]), wanted, weights)
+    return loss

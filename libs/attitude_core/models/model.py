@@ -1,0 +1,131 @@
+"""A trained network with its thresholds: loading, saving and prediction."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from attitude_core import bundle
+from attitude_core.config import NetworkConfig, Strict
+from attitude_core.errors import AttitudesError
+from attitude_core.features.examples import CLASSES, Example
+from attitude_core.features.terms import Terms, entity_offsets, join, select, sentence_of
+from attitude_core.models.network import Network
+from attitude_core.models.pooling import Bags, make_bags, pool, with_neutral
+from attitude_core.records import Label
+
+_CHUNK_TERMS = 4096  # states that fit the processor's cache
+_EXAMPLES_AT_ONCE = 256
+
+Guess = tuple[Label, float]  # the likelier of pos and neg, and its probability
+
+
+class Thresholds(Strict):
+    attitude: float = 0.5
+    sentiment: float = 0.5
+
+
+class Prediction(NamedTuple):
+    """Probabilities of (pos, neg)."""
+
+    bags: Bags
+    attitudes: np.ndarray  # per bag
+    subjects: np.ndarray  # mention numbers, per ordered pair
+    objects: np.ndarray
+    pairs: np.ndarray
+    mentions: np.ndarray
+
+
+class Model(NamedTuple):
+    network: Network
+    thresholds: Thresholds  # for scoring, where a false finding costs more than a missed one
+    benchmark_thresholds: Thresholds  # for the best F1
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        manifest = bundle.read_manifest(folder)
+        try:
+            network = Network(NetworkConfig(**manifest["network"]))
+            network.load_state_dict(load_file(folder / bundle.WEIGHTS))
+            return cls(
+                network.eval(), Thresholds(**manifest["thresholds"]), Thresholds(**manifest["benchmark_thresholds"])
+            )
+        except (KeyError, TypeError, ValidationError, SafetensorError, RuntimeError) as error:
+            raise AttitudesError(f"The model in {folder} is damaged: {error}") from error
+
+    def save(self, folder: Path, name: str, training: dict[str, Any]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        weights = {key: value.half().cpu() for key, value in self.network.state_dict().items()}
+        save_file(weights, folder / bundle.WEIGHTS)
+        bundle.write_manifest(
+            folder,
+            name,
+            network=self.network.config.model_dump(),
+            thresholds=self.thresholds.model_dump(),
+            benchmark_thresholds=self.benchmark_thresholds.model_dump(),
+            training=training,
+        )
+
+
+@torch.inference_mode()
+def predict(network: Network, terms: Terms) -> Prediction:
+    subjects, objects = [np.zeros(0, int)], [np.zeros(0, int)]
+    pairs, mentions = [torch.zeros(0, 2)], [torch.zeros(0, 2)]
+    sentences = np.unique(sentence_of(terms, terms.places))  # the others have nothing to score
+    chunk_numbers = np.diff(terms.bounds)[sentences].cumsum() // _CHUNK_TERMS
+    for chunk in np.split(sentences, np.flatnonzero(np.diff(chunk_numbers)) + 1) if len(sentences) else ():
+        chunk_terms, numbers = select(terms, chunk)
+        scores = network(chunk_terms)
+        subjects.append(numbers[scores.subjects])
+        objects.append(numbers[scores.objects])
+        pairs.append(scores.pairs[:, 0].cpu())
+        mentions.append(scores.mentions.cpu())
+    subject, target, logits = np.concatenate(subjects), np.concatenate(objects), torch.cat(pairs)
+    bags = make_bags(terms.entities[subject], terms.entities[target])
+    pooled = pool(logits, bags, network.config.repetition)
+    return Prediction(bags, _chances(pooled), subject, target, _chances(logits), _chances(torch.cat(mentions)))
+
+
+def guess(chances: Sequence[float]) -> Guess:
+    return ("pos", chances[0]) if chances[0] > chances[1] else ("neg", chances[1])
+
+
+def guess_examples(
+    network: Network, examples: Sequence[Example]
+) -> Iterator[tuple[dict[tuple[int, int], Guess], dict[int, Guess]]]:
+    """For each example, a guess at every pair and at every entity."""
+    for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
+        documents = [example.terms for example in examples[start : start + _EXAMPLES_AT_ONCE]]
+        terms, offsets = join(documents), entity_offsets(documents).tolist()
+        found = predict(network, terms)
+        tones = pool_sentiments(found.mentions, terms.entities, offsets[-1]).tolist()
+        edges = np.searchsorted(found.bags.subjects, offsets).tolist()
+        bags = list(
+            zip(found.bags.subjects.tolist(), found.bags.objects.tolist(), found.attitudes.tolist(), strict=True)
+        )
+        for number, first in enumerate(offsets[:-1]):
+            yield (
+                {(s - first, o - first): guess(chances) for s, o, chances in bags[edges[number] : edges[number + 1]]},
+                dict(enumerate(map(guess, tones[first : offsets[number + 1]]))),
+            )
+
+
+def pool_sentiments(chances: np.ndarray, entities: np.ndarray, count: int) -> np.ndarray:
+    """Each entity's strongest mention of each sign, less what its mentions of the other sign take away."""
+    named = entities >= 0
+    best, mass = np.zeros((count, len(CLASSES) - 1)), np.zeros((count, len(CLASSES) - 1))
+    np.maximum.at(best, entities[named], chances[named])
+    # Cubes let a few clear mentions outweigh many faint ones, and leave a lone mention as it is.
+    np.add.at(mass, entities[named], chances[named] ** 3)
+    strongest = np.maximum(mass.max(axis=1, keepdims=True), 1e-12)
+    pooled: np.ndarray = best * mass / strongest
+    return pooled
+
+
+def _chances(logits: torch.Tensor) -> np.ndarray:
+    return with_neutral(logits).softmax(dim=1)[:, 1:].numpy()

@@ -1,0 +1,32 @@
+"""MLflow with telemetry off, on MLFLOW_TRACKING_URI or else a SQLite file in the working folder."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+from attitude_core.errors import AttitudesError
+
+DEFAULT_STORE = "sqlite:///mlflow.db"
+EXPERIMENT = "attitudes"
+
+
+@contextmanager
+def tracking() -> Iterator[ModuleType]:
+    # MLflow reads this as it is imported.
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    import mlflow
+
+    for name in ("mlflow", "alembic"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    mlflow.set_tracking_uri(os.environ.get("MLFLOW_TRACKING_URI") or _chosen_uri(mlflow))
+    try:
+        yield mlflow
+    except mlflow.MlflowException as error:
+        raise AttitudesError(f"MLflow: {error.message}") from error
+
+
+def _chosen_uri(mlflow: ModuleType) -> str:
+    """A notebook may have chosen a store already."""
+    return str(mlflow.get_tracking_uri()) if mlflow.is_tracking_uri_set() else DEFAULT_STORE

@@ -1,0 +1,71 @@
+"""Models in MLflow: logging one, and fetching one by URI."""
+
+import atexit
+import shutil
+import tempfile
+import warnings
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from attitude_core import bundle
+from attitude_core.errors import AttitudesError
+from attitude_core.tracking.client import tracking
+
+_SCHEMES = ("models:/", "runs:/")
+
+
+def resolve_model(model: str | None) -> Path:
+    """A local folder for the shipped model, a folder or an MLflow URI. An alias is looked up once, here."""
+    if model is None:
+        return bundle.DEFAULT_MODEL
+    folder = Path(model).expanduser()
+    if model.startswith(_SCHEMES):
+        folder = Path(tempfile.mkdtemp(prefix="attitudes-model-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        with tracking() as mlflow:
+            # Only the files are fetched: nothing that the model's author logged is run.
+            mlflow.artifacts.download_artifacts(model, dst_path=str(folder))
+        manifests = sorted(folder.rglob(bundle.MANIFEST))
+        if not manifests:
+            raise AttitudesError(f"{model} is not an attitudes model: it has no {bundle.MANIFEST}.")
+        folder = manifests[0].parent
+    bundle.read_manifest(folder)
+    return folder
+
+
+def log_model(folder: Path, registered_name: str | None = None) -> str:
+    """Log a model folder, to the active run if there is one, and return its URI."""
+    bundle.read_manifest(folder)
+    with tracking() as mlflow, warnings.catch_warnings():
+        # An example would only serve to infer the signature, which is given.
+        warnings.filterwarnings("ignore", message=".*input example was not provided")
+        logged = mlflow.pyfunc.log_model(
+            name="model",
+            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            artifacts={"bundle": str(folder)},
+            signature=_signature(),
+            pip_requirements=[f"attitudes>={version('attitudes')}"],
+            registered_model_name=registered_name,
+        )
+    return str(logged.model_uri)
+
+
+def _signature() -> Any:
+    from mlflow.models import ModelSignature
+    from mlflow.types.schema import Array, ColSpec, Object, Property, Schema
+
+    def records(**fields: Any) -> Array:
+        return Array(Object([Property(name, kind) for name, kind in fields.items()]))
+
+    spans = records(field="string", start="long", end="long", text="string")
+    finding = {"label": "string", "confidence": "double", "evidence": spans}
+    outputs = [
+        ColSpec(records(name="string", type="string", mentions=spans), "entities"),
+        ColSpec(records(subject="string", object="string", **finding), "attitudes"),
+        ColSpec(records(entity="string", **finding), "sentiments"),
+        ColSpec("string", "error"),
+    ]
+    return ModelSignature(
+        Schema([ColSpec("string", "title", required=False), ColSpec("string", "text")]), Schema(outputs)
+    )
