@@ -1,0 +1,67 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from attitude_core.errors import AttitudesError
+from attitude_core.store import Store
+from attitude_core.store.compaction import compact
+from attitude_core.store.format import MARKER
+from attitude_core.store.location import Location
+from attitude_core.store.writer import open_or_create
+
+# Invented news, stored by the first release. Never write it again: every later release has to open it as it is.
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(FORMAT_1 / "store", tmp_path / "новости 100% [1]")
+
+
+@pytest.mark.parametrize("prepare", [lambda store: store, compact], ids=["as stored", "compacted"])
+def test_format_1_opens(copy, prepare):
+    prepare(Store.open(copy))
+    store = Store.open(copy.as_uri())
+    documents = {row["url"].rpartition("/")[2]: row for row in store.documents().read_all().to_pylist()}
+    assert {name: row["title"] for name, row in documents.items()} == {
+        "1": "Франция осудила Турцию",
+        "2": "Греция поддержала Кипр",
+        "3": "Франция осудила Турцию",
+    }
+    first = documents["1"]
+    assert (first["date"].isoformat(), first["day"].isoformat()) == ("2024-05-12T21:00:00+00:00", "2024-05-13")
+    assert [(row["subject"], row["object"], row["label"]) for row in first["attitudes"]] == [
+        ("Франция", "Турция", "neg")
+    ]
+    assert [row["reprint"] for row in documents.values() if row["story"] == first["story"]] == [False, True]
+    assert store.rejected().read_all()["record"].to_pylist() == ["{broken"]
+    assert store.models == {first["model"]: 3}
+    assert [(run.status, run.scored, run.edited) for run in store.runs()] == [("ok", 2, 0), ("ok", 2, 1)]
+
+
+def test_a_later_format_is_refused(copy):
+    (copy / MARKER).write_text('{"format_version": 2}')
+    with pytest.raises(AttitudesError, match="Upgrade"):
+        Store.open(copy)
+
+
+def test_a_folder_that_is_no_store_is_refused(tmp_path):
+    with pytest.raises(AttitudesError, match="is not a store"):
+        Store.open(tmp_path / "absent")
+
+
+def test_a_new_store_has_empty_tables(tmp_path):
+    store = open_or_create(Location.parse(tmp_path))
+    assert store.documents(["title"]).read_all().to_pydict() == {"title": []}
+    assert store.rejected().read_all().num_rows == 0
+
+
+@pytest.mark.parametrize("path", ["chunks/00000001/chunk.json", "chunks/00000002/documents/part-00000.parquet"])
+def test_damage_is_an_error_and_not_a_smaller_table(copy, path):
+    (copy / path).write_bytes(b"")
+    with pytest.raises(AttitudesError, match="is damaged"):
+        Store.open(copy).documents().read_all()
+    (copy / path).unlink()
+    with pytest.raises(AttitudesError, match="is missing"):
+        Store.open(copy).documents().read_all()
