@@ -11,6 +11,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from attitude_core.config import Diet, Stage, TrainConfig
 from attitude_core.features.examples import CLASSES, Example
 from attitude_core.features.terms import entity_offsets, join
+from attitude_core.models.hardware import has_bfloat16
 from attitude_core.models.network import Network
 from attitude_core.models.pooling import make_bags, pool, with_neutral
 from attitude_core.text.navec import UNKNOWN_ROW
@@ -37,9 +38,12 @@ def fit(
         optimizer, lambda step: min(1.0, 20 * (step + 1) / stage.steps) * (1 - 0.8 * step / stage.steps)
     )
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(0.0, 1 - 5 / stage.steps)))
+    device = next(network.parameters()).device
+    mixed_precision = has_bfloat16(device)
     network.train()
     for _ in range(stage.steps):
-        loss = _loss(network, [(diet, next(feeds[name])) for name, diet in stage.corpora.items()], config, noise)
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed_precision):
+            loss = _loss(network, [(diet, next(feeds[name])) for name, diet in stage.corpora.items()], config, noise)
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from attitude_core.config import NetworkConfig
 from attitude_core.features.terms import NO_ENTITY, Terms, ranges, sentence_of
+from attitude_core.models.hardware import Dropout
 from attitude_core.text import navec
 from attitude_core.text.words import ENDINGS, SHAPES, unpack
 
@@ -32,7 +33,7 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.words = nn.Sequential(nn.Linear(navec.DIMENSIONS, 2 * width), nn.ReLU(), nn.Linear(2 * width, width))
         self.shapes, self.endings = nn.Embedding(SHAPES, width), nn.Embedding(ENDINGS, width)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(len(config.dilations) + 1))
@@ -65,9 +66,9 @@ class Network(nn.Module):
             + self.gaps(self._tensor(np.searchsorted(_GAP_BINS, places[second] - places[first], side="right")))
             + self.crowds(self._tensor(np.minimum(second - first - 1, _MOST_BETWEEN)))
         )
-        pairs = self.attitude(hidden).view(-1, 2, 2)  # both directions of each pair, one after the other
+        pairs = self.attitude(hidden).float().view(-1, 2, 2)  # both directions of each pair, one after the other
         subjects, objects = np.stack([first, second], 1).ravel(), np.stack([second, first], 1).ravel()
-        return Scores(subjects, objects, pairs, self.sentiment(mentions), states)
+        return Scores(subjects, objects, pairs, self.sentiment(mentions).float(), states)
 
     def _encode(self, terms: Terms) -> torch.Tensor:
         types, type_of_term = np.unique(terms.codes, return_inverse=True)

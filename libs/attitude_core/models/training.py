@@ -16,6 +16,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import Example, examples
 from attitude_core.features.table import read_rows
 from attitude_core.models.fitting import fit
+from attitude_core.models.hardware import training_device
 from attitude_core.models.model import Model, Thresholds, guess_examples
 from attitude_core.models.network import Network
 from attitude_core.models.thresholds import attitude_threshold, sentiment_threshold
@@ -52,7 +53,7 @@ def train(config: TrainConfig) -> Iterator[Run]:
 
     everything = corpora(config.tuning)  # first, so that a missing corpus is reported before any waiting
     torch.manual_seed(config.seed)
-    base = Network(config.network).to("cuda" if torch.cuda.is_available() else "cpu")
+    base = Network(config.network).to(training_device())
     curves = {}
     if config.pretraining:
         base, curves["pretraining_loss"] = _run_stage(
