@@ -9,20 +9,25 @@ import pyarrow as pa
 
 from attitude_core.errors import AttitudesError
 from attitude_core.export.aliases import read_aliases
-from attitude_core.export.files import check_target, write_table
-from attitude_core.export.names import Names, settle_names
-from attitude_core.export.tables import TABLES, TABLES_WITH_NAMES, flat_table
+from attitude_core.export.files import GRAPH_SUFFIXES, check_target, write_table
+from attitude_core.export.names import count_names, settle_names
+from attitude_core.export.selection import Period, Selection
+from attitude_core.export.tables import TABLES, flat_table
+from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
 from attitude_core.progress import progress
-from attitude_core.sources.news.options import DEFAULT_TIMEZONE, find_zone
 from attitude_core.store import Store
 from attitude_core.store.location import Location
 
 _QUIET_BELOW = 10_000
+_EVERYTHING = Selection()
 
 
 class Exported(NamedTuple):
+    """`unmatched` explains the entities and sources that were asked for and are not in the store."""
+
     rows: int
     unused_aliases: list[str]
+    unmatched: list[str]
 
 
 def export_table(
@@ -32,36 +37,55 @@ def export_table(
     aliases: Path | None = None,
     timezone: str | None = None,
     semicolons: bool = False,
+    selection: Selection = _EVERYTHING,
+    by: Period | None = None,
 ) -> Exported:
-    """Whatever can be wrong with the arguments is found before the store is read."""
-    if table not in TABLES:
-        raise AttitudesError(f"There is no table {table!r}. The tables are: {', '.join(TABLES)}.")
+    """Whatever can be wrong with the arguments is found before the store is read. Pairs are by month unless told."""
     store, target = Store.open(store_uri), Location.parse(to)
-    check_target(target)
-    if target.path.startswith((store.root / "chunks").path + "/"):
-        raise AttitudesError(f"{to} is among the store's own files. Write the table somewhere else.")
-    if aliases and target.path == Location.parse(aliases).path:
-        raise AttitudesError(f"{to} is the alias file. Write the table somewhere else.")
+    is_graph = check_target(target) in GRAPH_SUFFIXES
+    _check_choices(table, is_graph, selection, by)
+    refuse_to_overwrite_inputs(target, store, aliases)
     rules = read_aliases(aliases) if aliases else None
-    zone = _zone(store, timezone)
+    zone = view_timezone(store, timezone)
 
     total = sum(part.rows for _, part in store.parts("rejected")) if table == "rejected" else sum(store.models.values())
-    names = Names({}, [])
-    if table in TABLES_WITH_NAMES:
-        names = settle_names(_with_progress("Joining names", total, store.documents(["entities"])), rules)
-    rows = flat_table(store, table, names.changes, zone, partial(_with_progress, f"Exporting {table}", total))
-    return Exported(write_table(rows, target, semicolons), names.unused)
+    if selection.entities or table not in ("documents", "rejected"):
+        counts = count_names(_with_progress("Joining names", total, store.documents(["entities"])))
+        names = settle_names(counts, rules, selection.entities)
+    else:
+        names = settle_names({})
+    unmatched = names.unmatched
+    if selection.sources:
+        sources = {source for batch in store.documents(["source"]) for source in batch["source"].unique().to_pylist()}
+        unmatched += selection.unknown_sources(sources - {None})
+    view = View(zone, selection, names.changes, names.wanted)
+    watch = partial(_with_progress, f"Exporting {table}", total)
+    if not is_graph and table != "pairs":
+        return Exported(write_table(flat_table(store, table, view, watch), target, semicolons), names.unused, unmatched)
+
+    # DuckDB and NetworkX take a moment to load, and the other tables need neither.
+    from attitude_core.export.graphs import write_graph
+    from attitude_core.export.pairs import count_pairs
+
+    attitudes = flat_table(store, "attitudes", view, watch, evidence=False)
+    with count_pairs(attitudes, None if is_graph else by or "month", zone) as pairs:
+        rows = write_graph(pairs, names.types, target) if is_graph else write_table(pairs, target, semicolons)
+    return Exported(rows, names.unused, unmatched)
 
 
-def _zone(store: Store, given: str | None) -> str:
-    """In another zone than it was read in, a date with no time would show as the day before or after."""
-    if given is None:
-        runs = [run for run in store.runs() if run.scored]
-        given = runs[-1].options.get("timezone", DEFAULT_TIMEZONE) if runs else DEFAULT_TIMEZONE
-    try:
-        return find_zone(given).key
-    except ValueError as error:
-        raise AttitudesError(str(error)) from None
+def _check_choices(table: str, is_graph: bool, selection: Selection, by: Period | None) -> None:
+    if table not in TABLES:
+        raise AttitudesError(f"There is no table {table!r}. The tables are: {', '.join(TABLES)}.")
+    if is_graph and table not in ("pairs", "attitudes"):
+        raise AttitudesError(f"A graph can't be made of {table}. Use --table pairs.")
+    if by and is_graph:
+        raise AttitudesError("A graph has one edge for a pair, so --by does not apply. Use --since and --until.")
+    if by and table != "pairs":
+        raise AttitudesError(f"--by is for --table pairs, and {table} is not counted by period.")
+    if table == "rejected" and selection != _EVERYTHING:
+        raise AttitudesError("Rejected records have no date, source, entities or confidence. Leave the filters out.")
+    if table == "documents" and selection.min_confidence:
+        raise AttitudesError("Documents have no confidence. Leave out --min-confidence, or use --table attitudes.")
 
 
 def _with_progress(title: str, total: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import PurePosixPath
 from typing import Any
@@ -19,7 +19,8 @@ import pyarrow.parquet as pq
 from attitude_core.errors import AttitudesError
 from attitude_core.store.location import Location
 
-_SUFFIXES = (".csv", ".jsonl", ".parquet")
+GRAPH_SUFFIXES = (".gexf", ".graphml")
+_SUFFIXES = (".csv", ".jsonl", ".parquet", *GRAPH_SUFFIXES)
 _SLICE_ROWS = 4096
 _ROW_GROUP_BYTES = 16 * 2**20
 # Excel with Russian settings splits at semicolons and then ignores quotes, so a cell can begin inside ours too.
@@ -31,30 +32,33 @@ def check_target(target: Location) -> str:
     suffix = PurePosixPath(target.name).suffix.lower()
     if suffix not in _SUFFIXES:
         raise AttitudesError(f"Can't tell the format of {target}. End its name in {', '.join(_SUFFIXES)}.")
-    if target.exists() and not target.is_file():
-        raise AttitudesError(f"{target} is a folder. Give the name of a file.")
     return suffix
 
 
 def write_table(table: pa.RecordBatchReader, target: Location, semicolons: bool = False) -> int:
-    """Returns the number of rows. Until the last of them is written, an earlier file at `target` stays as it was."""
+    """Returns the number of rows."""
     suffix = check_target(target)
+    with written_whole(target) as file:
+        if suffix == ".csv":
+            return _write_csv(table, file, semicolons)
+        return _write_json_lines(table, file) if suffix == ".jsonl" else _write_parquet(table, file)
+
+
+@contextmanager
+def written_whole(target: Location) -> Iterator[pa.NativeFile]:
+    """Until the block has ended well, an earlier file at `target` stays as it was."""
     if target.parent.path:
         target.parent.create()
     unfinished = target.parent / f".unfinished-{uuid4().hex}"
     try:
         with target.filesystem.open_output_stream(unfinished.path) as file:
-            if suffix == ".csv":
-                rows = _write_csv(table, file, semicolons)
-            else:
-                rows = _write_json_lines(table, file) if suffix == ".jsonl" else _write_parquet(table, file)
+            yield file
         unfinished.move(target)
     except OSError as error:
         raise AttitudesError(f"Can't write {target}: {error}") from error
     finally:
         with suppress(OSError):
             target.filesystem.delete_file(unfinished.path)
-    return rows
 
 
 def _write_parquet(table: pa.RecordBatchReader, file: pa.NativeFile) -> int:

@@ -1,7 +1,7 @@
 """The name under which each stored entity is shown: joined across documents, and then aliased."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -15,25 +15,49 @@ Entity = tuple[str, str]  # name and type
 
 
 class Names(NamedTuple):
-    """`changes` leaves out the entities that are shown as they are stored. `unused` explains aliases that met none."""
+    changes: dict[Entity, Entity]  # from stored to shown, where the two differ
+    types: dict[str, str]  # the usual type of each shown name, the most frequent name first
+    wanted: frozenset[str]  # the shown names of the entities that were asked for
+    unused: list[str]  # explains the aliases that met no entity
+    unmatched: list[str]  # explains the entities that were asked for in vain
 
-    changes: dict[Entity, Entity]
-    unused: list[str]
 
-
-def settle_names(documents: Iterable[pa.RecordBatch], aliases: Aliases | None = None) -> Names:
-    """Reads the `entities` column of all the documents, and keeps one count for each distinct name."""
+def count_names(documents: Iterable[pa.RecordBatch]) -> Counter[Entity]:
+    """How many documents hold each entity, from their `entities` column."""
     counts: Counter[Entity] = Counter()
     for batch in documents:
         entities = pc.list_flatten(batch["entities"])
         counts.update(zip(entities.field("name").to_pylist(), entities.field("type").to_pylist(), strict=True))
+    return counts
+
+
+def settle_names(counts: Mapping[Entity, int], aliases: Aliases | None = None, asked: Sequence[str] = ()) -> Names:
+    """`counts` must cover the whole store, so that a name is the same under every filter."""
     joined = join_names(counts)
     shown = {entity: (joined.get(entity, entity[0]), entity[1]) for entity in counts}
     unused = []
     if aliases is not None:
         unused = _unused(aliases, shown)
         shown = _apply(aliases, shown, counts)
-    return Names({stored: entity for stored, entity in shown.items() if entity != stored}, unused)
+    totals: Counter[Entity] = Counter()
+    for stored, entity in shown.items():
+        totals[entity] += counts[stored]
+    types: dict[str, str] = {}
+    for name, entity_type in sorted(totals, key=lambda entity: (-totals[entity], entity)):
+        types.setdefault(name, entity_type)
+    changes = {stored: entity for stored, entity in shown.items() if entity != stored}
+    found = _find(asked, shown) if asked else {}
+    unmatched = [f"no document has the entity {name!r}" for name, matches in found.items() if not matches]
+    return Names(changes, types, frozenset().union(*found.values()), unused, unmatched)
+
+
+def _find(asked: Sequence[str], shown: dict[Entity, Entity]) -> dict[str, set[str]]:
+    """An entity answers to the name that is shown, and to each name that was joined or aliased to it."""
+    found: dict[str, set[str]] = {entity_key(name): set() for name in asked}
+    for (stored, _), (name, _) in shown.items():
+        for key in {entity_key(stored), entity_key(name)} & found.keys():
+            found[key].add(name)
+    return {name: found[entity_key(name)] for name in asked}
 
 
 def _apply(aliases: Aliases, joined: dict[Entity, Entity], counts: Mapping[Entity, int]) -> dict[Entity, Entity]:

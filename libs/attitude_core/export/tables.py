@@ -1,6 +1,5 @@
 """The flat tables, a batch of documents at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.export.names import Entity
+from attitude_core.export.view import View
 from attitude_core.sources.news.files import readable_name
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS, REJECTED, RESULT
@@ -31,35 +31,64 @@ _OWN_COLUMNS = {
         }
     ),
 }
-TABLES = (*_OWN_COLUMNS, "rejected")
-TABLES_WITH_NAMES = ("attitudes", "sentiments", "entities")
+TABLES = (*_OWN_COLUMNS, "pairs", "rejected")
 
 
 def flat_table(
-    store: Store, table: str, changes: Mapping[Entity, Entity], timezone: str, watch: Watch = iter
+    store: Store, table: str, view: View, watch: Watch = iter, evidence: bool = True
 ) -> pa.RecordBatchReader:
-    """`changes` comes from `settle_names`. `watch` passes the store's batches through, to show progress."""
+    """Any table but `pairs`. `watch` passes the store's batches through, to show progress."""
     if table == "rejected":
         schema = pa.schema(map(REJECTED.field, _REJECTED_COLUMNS))
         return pa.RecordBatchReader.from_batches(schema, map(_rejected, watch(store.rejected())))
+    columns = stored_columns(table) if table != "documents" or view.selection.entities else _DOCUMENT_COLUMNS
+    batches = (flat_rows(batch, table, view, evidence) for batch in watch(store.documents(columns)))
+    return pa.RecordBatchReader.from_batches(_schema(table, view.timezone), batches)
 
+
+def stored_columns(table: str) -> list[str]:
+    """What `flat_rows` reads."""
+    return [*_DOCUMENT_COLUMNS, "entities", _verdicts_column(table)]
+
+
+def flat_rows(documents: pa.RecordBatch, table: str, view: View, evidence: bool = True) -> pa.RecordBatch:
+    """The table's rows for a batch of stored documents. With no `evidence` that column is empty, which is faster."""
+    schema = _schema(table, view.timezone)
+    documents = view.selection.documents(documents, view.timezone)
+    if table == "documents":
+        if view.selection.entities:
+            names = (
+                {view.changes.get(stored, stored)[0] for stored in own} for own in _entities(documents["entities"])
+            )
+            documents = documents.filter(pa.array((bool(own & view.wanted) for own in names), pa.bool_()))
+        return documents.select(_DOCUMENT_COLUMNS).cast(schema)
+
+    verdicts = documents[_verdicts_column(table)]
+    if not evidence or table == "entities":
+        verdicts = verdicts.cast(pa.list_(pa.struct(f for f in verdicts.type.value_type if f.name != "evidence")))
+    found = zip(_entities(documents["entities"]), verdicts.to_pylist(), strict=True)
+    lists = [_rows(table, entities, own or [], view.changes) for entities, own in found]
+    nested = pa.array(lists, pa.list_(_OWN_COLUMNS[table]))
+    repeated = documents.select(_DOCUMENT_COLUMNS).take(pc.list_parent_indices(nested))
+    rows = pa.record_batch([*repeated.columns, *nested.flatten().flatten()], schema.names).cast(schema)
+    if view.selection.entities:
+        wanted = pa.array(view.wanted, pa.string())
+        ends = ("subject", "object") if table == "attitudes" else ("entity", "entity")
+        rows = rows.filter(pc.or_(*(pc.is_in(rows[end], wanted) for end in ends)))
+    if view.selection.min_confidence:
+        # A neutral entity has no confidence, and stays.
+        rows = rows.filter(pc.greater_equal(rows["confidence"], view.selection.min_confidence).fill_null(True))
+    return rows
+
+
+def _schema(table: str, timezone: str) -> pa.Schema:
     dated = pa.field("date", pa.timestamp("us", timezone))
     fields = [dated if name == "date" else DOCUMENTS.field(name) for name in _DOCUMENT_COLUMNS]
-    schema = pa.schema([*fields, *_OWN_COLUMNS[table]])
+    return pa.schema([*fields, *_OWN_COLUMNS[table]])
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        if table == "documents":
-            yield from (batch.cast(schema) for batch in watch(store.documents(_DOCUMENT_COLUMNS)))
-            return
-        verdicts = "attitudes" if table == "attitudes" else "sentiments"
-        for batch in watch(store.documents([*_DOCUMENT_COLUMNS, "entities", verdicts])):
-            documents = zip(_entities(batch["entities"]), batch[verdicts].to_pylist(), strict=True)
-            lists = [_rows(table, entities, found or [], changes) for entities, found in documents]
-            nested = pa.array(lists, pa.list_(_OWN_COLUMNS[table]))
-            repeated = batch.select(_DOCUMENT_COLUMNS).take(pc.list_parent_indices(nested))
-            yield pa.record_batch([*repeated.columns, *nested.flatten().flatten()], schema.names).cast(schema)
 
-    return pa.RecordBatchReader.from_batches(schema, batches())
+def _verdicts_column(table: str) -> str:
+    return "attitudes" if table == "attitudes" else "sentiments"
 
 
 def _rejected(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -84,16 +113,18 @@ def _rows(table: str, mentions: dict[Entity, int], verdicts: list[Row], changes:
     if table == "sentiments":
         return sentiments
 
-    types: dict[str, Counter[str]] = {}
+    rows: dict[str, Row] = {}
     for stored, count in mentions.items():
         name, entity_type = changes.get(stored, stored)
-        types.setdefault(name, Counter())[entity_type] += count
-    toward = {sentiment["entity"]: sentiment for sentiment in sentiments}
-    return [
-        toward.get(name, {"entity": name, "label": "neu"})
-        | {"type": max(counts, key=counts.__getitem__), "mentions": counts.total()}
-        for name, counts in types.items()
-    ]
+        if (row := rows.get(name)) is None:
+            rows[name] = {"entity": name, "type": entity_type, "mentions": count, "label": "neu"}
+            continue
+        if count > row["mentions"]:
+            row["type"] = entity_type
+        row["mentions"] += count
+    for sentiment in sentiments:
+        rows.get(sentiment["entity"], {}).update(sentiment)
+    return list(rows.values())
 
 
 def _merge(verdicts: list[Row], ends: tuple[str, ...], shown: dict[str, str]) -> list[Row]:
@@ -107,7 +138,8 @@ def _merge(verdicts: list[Row], ends: tuple[str, ...], shown: dict[str, str]) ->
     rows = []
     for names, group in groups.items():
         group.sort(key=lambda verdict: -verdict["confidence"])
-        spans = (span for verdict in group if verdict["label"] == group[0]["label"] for span in verdict["evidence"])
+        agreeing = (verdict for verdict in group if verdict["label"] == group[0]["label"])
+        spans = (span for verdict in agreeing for span in verdict.get("evidence", ()))
         evidence = {(span["field"], span["start"], span["end"]): span for span in spans}
         rows.append(group[0] | dict(zip(ends, names, strict=True)) | {"evidence": list(evidence.values())})
     return rows
