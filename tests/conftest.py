@@ -16,3 +16,17 @@ def data_folder():
     if not (folder / "rusentrel").is_dir():
         pytest.skip("needs the corpora and news archives: set ATTITUDES_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    from attitude_core.models.extractor import Extractor
+
+    return Extractor.load()
+
+
+@pytest.fixture(scope="session")
+def extract(extractor):
+    from attitude_core.records import Article
+
+    return lambda text="", title="": extractor.extract([Article(title, text)])[0]

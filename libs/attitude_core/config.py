@@ -1,7 +1,7 @@
 """Experiment settings. An unknown key is an error."""
 
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
@@ -40,6 +40,7 @@ class Stage(Strict):
 
 
 class TrainConfig(Strict):
+    kind: Literal["default"] = "default"
     name: str = Field(pattern=r"^[\w.-]+$")
     features: Path
     out: Path
@@ -58,11 +59,19 @@ class TrainConfig(Strict):
 Config = TypeVar("Config", bound=BaseModel)
 
 
-def load_config(path: Path, kind: type[Config]) -> Config:
+def read_settings(path: Path) -> dict[str, Any]:
     try:
-        return kind.model_validate(yaml.safe_load(path.read_bytes()))
+        settings = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:
         raise AttitudesError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(settings, dict):
+        raise AttitudesError(f"{path} holds no settings. It needs lines such as `name: trial`; see conf/default.yaml.")
+    return settings
+
+
+def load_config(path: Path, kind: type[Config]) -> Config:
+    try:
+        return kind.model_validate(read_settings(path))
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors())
         raise AttitudesError(f"{path}: {'; '.join(faults)}") from error

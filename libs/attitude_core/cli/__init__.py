@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from attitude_core.cli import extract, research, score
+from attitude_core.cli import collect, experiments, extract, featurize, label, report, research, score
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
 
@@ -21,12 +21,16 @@ app = typer.Typer(
 app.command()(score.score)
 app.command()(extract.extract)
 app.command()(export)
+app.command()(report.report)
 app.command()(score.compact)
 app.command()(score.runs)
-app.command()(research.featurize)
+app.command()(collect.collect)
+app.command()(featurize.featurize)
 app.command()(research.train)
 app.command()(research.evaluate)
 app.command()(extract.benchmark)
+app.add_typer(experiments.app)
+app.add_typer(label.app, name="label")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

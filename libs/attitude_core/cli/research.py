@@ -1,6 +1,7 @@
-"""The training path: `featurize`, `train` and `evaluate`."""
+"""`attitudes train` and `attitudes evaluate`."""
 
 from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -8,27 +9,17 @@ import typer
 
 from attitude_core.errors import AttitudesError
 
+# A config's `kind`, and the module whose `train` runs it.
+_TRAINERS = {
+    "default": "attitude_core.cli.train_default",
+    "grid": "attitude_core.cli.experiments",
+    "adapt": "attitude_core.cli.adapt",
+}
+
 
 class Benchmark(StrEnum):
     RUSENTREL = "rusentrel"
     RUSENTNE = "rusentne"
-
-
-def featurize(
-    corpora: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="CORPUS...", help="rusentrel, ruattitudes, rusentne, generated, or a file in RuAttitudes' format."
-        ),
-    ],
-    out: Annotated[str, typer.Option(metavar="FEATURES", help="A new folder, or features to replace.")],
-    master: Annotated[str | None, typer.Option(help="The Spark cluster. By default all of this machine.")] = None,
-) -> None:
-    """Turn labelled corpora into Parquet features, on Spark. ATTITUDES_DATA names the public corpora's folder."""
-    from attitude_core.spark import featurize as job
-
-    for corpus, sentences in job.featurize(corpora, out, master).items():
-        typer.echo(f"{corpus:<14} {sentences:>9,} sentences")
 
 
 def train(
@@ -39,23 +30,12 @@ def train(
     track: Annotated[bool, typer.Option(help="Log to MLflow. Turn it off on a host that has none.")] = True,
 ) -> None:
     """Train the models that a config describes, on a GPU if there is one, and log them to MLflow."""
-    from attitude_core.config import TrainConfig, load_config
+    from attitude_core.config import read_settings
 
-    settings = load_config(config, TrainConfig)
-    settings = settings.model_copy(update={"features": features or settings.features, "out": out or settings.out})
-    from attitude_core.models import training
-    from attitude_core.tracking.runs import log_run, open_experiment
-
-    if track:
-        open_experiment()  # a store that can't be reached is reported before the work, not after
-    for run in training.train(settings):
-        typer.echo(f"{run.split}: {run.folder}")
-        for name, value in run.metrics.items():
-            typer.echo(f"  {name}: {value:.4g}")
-        if track:
-            parameters = settings.model_dump(mode="json") | {"split": run.split}
-            uri = log_run(f"{settings.name}-{run.split}", parameters, run.metrics, run.curves, run.folder, register)
-            typer.echo(f"  logged as {uri}")
+    kind = read_settings(config).get("kind", "default")
+    if not isinstance(kind, str) or kind not in _TRAINERS:
+        raise AttitudesError(f"{config}: kind: {kind!r} is none of {', '.join(_TRAINERS)}.")
+    import_module(_TRAINERS[kind]).train(config, features, out, register, track)
 
 
 def evaluate(

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from attitude_core.features.terms import NO_ENTITY, Terms, mask
-from attitude_core.text.words import encode
+from attitude_core.text import navec
+from attitude_core.text.words import ROW_BITS, encode
 
 CLASSES = ("neu", "pos", "neg")
 FRAME_SIGNS = ("polarity", "effect", "author")
@@ -39,8 +40,12 @@ def _example(rows: list[dict[str, Any]]) -> Example:
     )
     names = list(dict.fromkeys(mention["entity"] for mention in mentions if mention["entity"]))
     numbers = {name: number for number, name in enumerate(names)}
-    codes = encode([term for row in rows for term in row["terms"]])
-    codes = mask(codes, bounds, places, [m["type"] for m in mentions], [m["cases"] for m in mentions])
+    terms = [term for row in rows for term in row["terms"]]
+    codes = mask(encode(terms), bounds, places, [m["type"] for m in mentions], [m["cases"] for m in mentions])
+    for place, mention in zip(places, mentions, strict=True):
+        # A corpus may label people whom the text only describes ("террористы"). That is a word, and no name to hide.
+        if mention["type"] == "PER" and terms[place].islower():
+            codes[place] = codes[place] & ~ROW_BITS | navec.row(terms[place].split()[0])
     signs = np.array([list(chain.from_iterable(row[name] for row in rows)) for name in FRAME_SIGNS], np.int8)
     return Example(
         rows[0]["document"],

@@ -65,6 +65,7 @@ _PERSON_PATTERNS = _patterns(
     (f"{_HARD}|{_VELAR}", "ая ой ой ую ой ой", FEMALE, 0.015),
     (f"{_HARD}|{_VELAR}", "- а у а ом е", MALE, 0.4),
     (f"{_HUSHING}|ц", "- а у а ем е", MALE, 0.4),
+    (f"{_HUSHING}|ц", "- а у а ом е", MALE, 0.2),
     ("[аеоуыэюя]", "й я ю я ем е", MALE, 0.1),
     ("и", "й я ю я ем и", MALE, 0.05),
     (_HARD, "ь я ю я ем е", MALE, 0.1),

@@ -1,5 +1,6 @@
 """Mentions of people, organisations and places, and repairs to the tagger's spans."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
@@ -19,6 +20,7 @@ from attitude_core.text.words import CAPITAL, WORD, has
 _QUOTES = frozenset('«»"“”„')
 _PAIRS = {"«": "»", "“": "”", "„": "“", '"': '"', "(": ")"}
 _SEPARATORS = frozenset("—–-/,") | {"и"}
+_CASE_ENDING = re.compile("(?<=.{4})(?:ого|ому|[оеыи]м|[оеиы]й|[ауеыияю])$")
 _LONGEST_NAME = 16
 # Capitalised, and often tagged, but kinds of thing.
 _NOT_NAMES = frozenset("сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао чемпионат интернет сеть".split())
@@ -182,15 +184,20 @@ def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
     for first, stop, entity_type in mentions:
         free[first:stop] = False
         if stop - first == 1 or entity_type == "PER":
-            seen[tokens.words[stop - 1]] = entity_type
+            seen[_stem(tokens.words[stop - 1])] = entity_type
     bounds = tokens.bounds.tolist()
     for at in np.flatnonzero(free).tolist():
         word = tokens.words[at]
         is_country = fold(word) in _country_forms()
-        if is_country or (word in seen and len(word) > 2):
+        if is_country or (_stem(word) in seen and len(word) > 2):
             mid_sentence = at > bounds[bisect_right(bounds, at) - 1] and tokens.codes.item(at - 1) & WORD
             if mid_sentence or _only_a_name(word):
-                yield Mention(at, at + 1, "LOC" if is_country else seen[word])
+                yield Mention(at, at + 1, "LOC" if is_country else seen[_stem(word)])
+
+
+@lru_cache(100_000)
+def _stem(word: str) -> str:
+    return _CASE_ENDING.sub("", word)
 
 
 def _only_a_name(word: str) -> bool:

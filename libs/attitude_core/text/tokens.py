@@ -11,7 +11,18 @@ from attitude_core.text.casing import restore_case
 from attitude_core.text.cleaning import clean
 from attitude_core.text.datelines import dateline_length
 from attitude_core.text.sentences import sentence_starts
-from attitude_core.text.words import FOREIGN, LATIN, MIXED_SCRIPT, NEWLINE, RUSSIAN, encode, has, unmix, word_code
+from attitude_core.text.words import (
+    FOREIGN,
+    LATIN,
+    MIXED_SCRIPT,
+    NEWLINE,
+    RUSSIAN,
+    UNKNOWN,
+    encode,
+    has,
+    unmix,
+    word_code,
+)
 
 # Asterisks and underscores are footnote marks or Markdown, and count as spaces.
 _TOKEN = re.compile(
@@ -69,8 +80,11 @@ def _tokenize_field(raw: str) -> tuple[list[str], np.ndarray, np.ndarray, np.nda
 def _russian_sentences(codes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     if not len(codes):
         return np.zeros(0, bool)
-    russian, foreign, latin = (np.add.reduceat(has(codes, flag), bounds[:-1]) for flag in (RUSSIAN, FOREIGN, LATIN))
-    if 4 * foreign.sum() > russian.sum():
-        # A sentence of a sister language can consist of words that Russian has too.
-        return (russian >= 5) & (foreign == 0)
-    return (russian >= 2 * foreign) & (2 * russian >= latin) & ((russian > 0) | (foreign + latin == 0))
+    russian, unknown, foreign, latin = (
+        np.add.reduceat(has(codes, flag), bounds[:-1]) for flag in (RUSSIAN, UNKNOWN, FOREIGN, LATIN)
+    )
+    strange = unknown + 2 * foreign
+    if 3 * strange.sum() > russian.sum():
+        # In the text of a sister language, a short sentence can consist of words that Russian has too.
+        return (russian >= 5) & (strange == 0)
+    return (russian >= strange) & (2 * russian >= latin)

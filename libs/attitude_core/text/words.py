@@ -20,8 +20,8 @@ ROW_BITS = (1 << _SHAPE_SHIFT) - 1
 MODEL_BITS = (1 << _FLAG_SHIFT) - 1
 RESERVED_ENDINGS = 64  # for entities, which show their possible cases in place of an ending
 
-WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, FOREIGN, LATIN = (
-    1 << (_FLAG_SHIFT + bit) for bit in range(9)
+WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FOREIGN, LATIN = (
+    1 << (_FLAG_SHIFT + bit) for bit in range(10)
 )
 
 _ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
@@ -63,16 +63,14 @@ def word_code(word: str) -> int:
     script = "RU" if _CYRILLIC.match(lower) else "EN" if "a" <= lower[0] <= "z" else ""
     if word.isascii():
         flags |= MIXED_SCRIPT if word in ("c", "o", "a", "y") else 0 if flags & CAPITAL else LATIN
-    elif row != navec.UNKNOWN_ROW and not _LATIN.search(lower) and not _NOT_RUSSIAN.search(lower):
+    elif len(word) <= LONGEST_WORD and in_dictionary(lower):
         flags |= RUSSIAN
     elif unmix(word) != word:
         flags |= MIXED_SCRIPT
     elif _NOT_RUSSIAN.search(lower):
         flags |= FOREIGN
-    elif len(word) <= LONGEST_WORD and in_dictionary(lower.rpartition("-")[2]):
-        flags |= RUSSIAN
-    elif not flags & CAPITAL:
-        flags |= FOREIGN if script == "RU" else LATIN
+    elif not flags & CAPITAL and row == navec.UNKNOWN_ROW and "-" not in word:
+        flags |= UNKNOWN if script == "RU" else LATIN
 
     tail = lower[-2:].replace("ё", "е")
     ending = RESERVED_ENDINGS + _ALPHABET.get(tail[0], 0) * (len(_ALPHABET) + 1) + _ALPHABET.get(tail[-1], 0)

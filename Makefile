@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
+
+.PHONY: demo test lint model setup java
+
+demo: setup
+	$(BIN)/attitudes demo --out out/demo
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Retrains the model in the package. ATTITUDES_DATA names the folder of the public corpora.
+model: setup
+	$(BIN)/attitudes featurize rusentrel ruattitudes rusentne generated --out out/features
+	$(BIN)/attitudes train conf/default.yaml --out libs/attitude_core/data/model
+
+setup: java .venv/installed
+
+# Checked first, so that nobody waits for the packages only to learn this.
+java:
+	@"$(JAVA)" -version 2>&1 | grep -Eq 'version "(1[7-9]|[2-9][0-9])' || { \
+	  echo 'Spark needs Java 17 or later. Install it with `apt install default-jre-headless`, `brew install openjdk@17`'; \
+	  echo 'or `conda install -c conda-forge openjdk=17`, then put `java` on PATH or set JAVA_HOME.'; exit 1; } >&2
+
+.venv/installed: setup.py constraints.txt | java
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("attitudes needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,5 @@
+"""Commands for grids of experiments."""
+
+import typer
+
+app = typer.Typer()

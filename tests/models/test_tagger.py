@@ -1,0 +1,27 @@
+import numpy as np
+from navec import Navec
+from slovnet import NER
+
+from attitude_core.models import tagger
+from attitude_core.records import Article
+from attitude_core.text.navec import natasha_file
+from attitude_core.text.tokens import tokenize
+from attitude_core.text.words import NER_ARCHIVE
+
+INVENTED = [
+    "Министр финансов Иван Ветров встретился в Нижнем Новгороде с главой компании «Речной флот» Гретой Вальцер.",
+    "Да",
+    "Газета The Daily Example пишет, что Банк Перу и МВФ обсудят 25 проектов.",
+]
+
+
+def test_tags_equal_slovnets_own_across_block_edges(monkeypatch):
+    monkeypatch.setattr(tagger, "_BLOCK", 7)
+    stock = NER.load(natasha_file(NER_ARCHIVE))
+    stock = stock.navec(Navec.load(natasha_file("emb/navec_news_v1_1B_250K_300d_100q.tar"))).infer
+    sentences = [tokenize(Article(text=text)) for text in INVENTED]
+    expected = np.concatenate([tags for s in sentences for tags in stock.process(stock.encoder([s.words]))])
+
+    codes, lengths = np.concatenate([s.codes for s in sentences]), np.array([len(s.codes) for s in sentences])
+    assert tagger.Tagger().tag(codes, lengths).tolist() == expected.tolist()
+    assert len(set(expected)) > 5
