@@ -1,0 +1,40 @@
+"""`attitudes report`."""
+
+from typing import Annotated
+
+import typer
+
+from attitude_core.cli import export
+from attitude_core.cli.score import StoreArgument
+
+
+def report(
+    store: StoreArgument,
+    to: Annotated[str, typer.Option(metavar="FILE", help="The .html file to write.")],
+    by: Annotated[export.By | None, typer.Option(help="The finest period. By default what suits the dates.")] = None,
+    since: export.Since = None,
+    until: export.Until = None,
+    source: export.Sources = None,
+    entity: export.Entities = None,
+    min_confidence: export.MinConfidence = 0,
+    aliases: export.AliasFile = None,
+    timezone: export.Timezone = None,
+    title: Annotated[
+        str | None, typer.Option(help="What the page calls the archive. By default the store's name.")
+    ] = None,
+    master: Annotated[str | None, typer.Option(help="The Spark cluster. By default all of this machine.")] = None,
+) -> None:
+    """Write one page to explore a store: who is against whom, what changed, and where it says so.
+
+    The page opens offline and is small enough to mail. It quotes the news, so share it as you would the archive.
+    """
+    from attitude_core.spark.report import ReportSettings, write_report
+
+    selection = export.select(since, until, source, entity, min_confidence)
+    settings = ReportSettings(selection, aliases, timezone, by.value if by else None, master, title)
+    made = write_report(store, to, settings)
+    export.warn_of_unmatched(aliases, made.unused_aliases, made.unmatched)
+    pairs = f"{made.pairs:,}" if made.pairs == made.all_pairs else f"{made.pairs:,} of {made.all_pairs:,}"
+    typer.echo(
+        f"Wrote {to} ({made.size / 1e6:.1f} MB). Documents: {made.documents:,}, pairs: {pairs}, quotes: {made.quotes:,}."
+    )

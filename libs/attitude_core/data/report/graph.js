@@ -1,0 +1,113 @@
+// The graph of the strongest attitudes. Names are buttons over a drawing of arrows.
+
+let graphSize = null;
+
+function graphView(filter) {
+  const rows = ranked(pairs, filter);
+  if (!rows.length) return empty(pairs.length ? "No attitude passes these filters." : "This page holds no attitudes.");
+  graphSize ??= isNarrow() ? 15 : 30;
+  if (!opened && !isNarrow()) openTopic(rows[0].topic, filter);
+  const sizes = [15, 30, 60].map((size) => [size, `${size} strongest`]);
+  const shown = strongest(rows, graphSize);
+  return [
+    h("div.bar-above", legend(), choice("Arrows", sizes, graphSize, (size) => ((graphSize = size), drawView()))),
+    graph(shown, filter),
+    h("h2", plural(rows.length, "pair"), h("small", `${number(shown.length)} drawn above`)),
+    h("div.pairs", topicList(rows, filter, 15)),
+  ];
+}
+
+// Unconnected pairs would fill the drawing with names, so there is a limit on those too.
+function strongest(rows, count) {
+  const ends = new Set();
+  const end = rows.findIndex(({ topic }, index) => {
+    ends.add(topic.subject).add(topic.object);
+    return index === count || ends.size > count * 0.8;
+  });
+  return end < 0 ? rows : rows.slice(0, end);
+}
+
+function legend() {
+  const key = (sign, word) =>
+    h("span", svg("svg", { width: 30, height: 8 }, svg("path", { class: `line ${sign}`, d: "M0 4H30" })), word);
+  const note = h("span.muted", "Thicker arrows have more stories");
+  return h("div.legend", key("pos", "For"), key("neg", "Against"), key("mixed", "Mixed"), note);
+}
+
+function graph(rows, filter) {
+  const nodes = [...new Set(rows.flatMap(({ topic }) => [topic.subject, topic.object]))];
+  const links = new Map();
+  for (const { topic, counts } of rows) {
+    const [from, to] = [nodes.indexOf(topic.subject), nodes.indexOf(topic.object)].sort((a, b) => a - b);
+    // Friends pull harder than foes, so that camps gather.
+    links.set(`${from} ${to}`, { from, to, pull: signOf(counts) === "pos" ? 2 : 1 });
+  }
+  const width = viewWidth();
+  const { points, nodeWidth, height } = placeNodes(nodes.length, [...links.values()], width);
+  const drawing = svg("svg", { width, height });
+  const element = h("div.graph", { style: `height: ${height}px` }, drawing);
+
+  const buttons = nodes.map((entity, node) => {
+    const spotlight = (isOn) => () =>
+      rows.forEach(({ topic }, edge) => {
+        const isOwn = topic.subject === entity || topic.object === entity;
+        drawing.children[rows.length - 1 - edge].classList.toggle("faded", isOn && !isOwn);
+      });
+    const style = `left: ${points[node].x}px; top: ${points[node].y}px; max-width: ${nodeWidth}px`;
+    const events = { onclick: () => showEntity(entity), onmouseenter: spotlight(true), onmouseleave: spotlight(false) };
+    return h(`button.node.${entity.type}`, { style, title: entity.name, ...events }, h("span", entity.name));
+  });
+  element.append(...buttons);
+
+  // Arrows end at the names, whose sizes are known only on the page.
+  queueMicrotask(() => {
+    const boxes = buttons.map((button, node) => ({ ...points[node], w: button.offsetWidth, h: button.offsetHeight }));
+    const most = Math.max(4, weightOf(rows[0].counts));
+    for (const { topic, counts } of rows) {
+      const [from, to] = [topic.subject, topic.object].map((end) => boxes[nodes.indexOf(end)]);
+      const hasReverse = rows.some((row) => row.topic === reverseOf(topic));
+      const thickness = 0.8 + 5.2 * Math.sqrt(weightOf(counts) / most);
+      drawing.prepend(edge(topic, counts, filter, arrowShape(from, to, thickness, hasReverse ? 22 : 0), thickness));
+    }
+    markOpenedEdge();
+  });
+  return element;
+}
+
+// A curve that bends to its own right, so that the two directions of a pair lie side by side.
+function arrowShape(from, to, thickness, bend) {
+  const dx = to.x - from.x, dy = to.y - from.y, length = Math.hypot(dx, dy);
+  const curve = range(201).map((step) => {
+    const t = step / 200, aside = bend * (0.2 + 1.5 * t * (1 - t));
+    return { x: from.x + t * dx - (aside * dy) / length, y: from.y + t * dy + (aside * dx) / length };
+  });
+  const isOutside = (point, box) => Math.abs(point.x - box.x) > box.w / 2 + 2 || Math.abs(point.y - box.y) > box.h / 2 + 2;
+  const visible = curve.filter((point) => isOutside(point, from) && isOutside(point, to));
+  if (visible.length < 2) return { line: "", head: "" };
+  const tip = visible.at(-1), size = 7 + 1.5 * thickness;
+  const shaft = visible.filter((point, index) => !index || Math.hypot(point.x - tip.x, point.y - tip.y) >= size);
+  const base = shaft.at(-1), wing = { x: (tip.y - base.y) / 2, y: (base.x - tip.x) / 2 };
+  const path = (points) => `M${points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
+  const wings = [1, -1].map((side) => ({ x: base.x + side * wing.x, y: base.y + side * wing.y }));
+  return { line: path(shaft), head: `${path([tip, ...wings])}Z` };
+}
+
+function edge(topic, counts, filter, { line, head }, thickness) {
+  const sign = signOf(counts), open = () => openTopic(topic, filter);
+  const title = `${topicName(topic)}: ${number(counts[POS])} for, ${number(counts[NEG])} against`;
+  const events = { onclick: open, onkeydown: (event) => event.key === "Enter" && open() };
+  return svg(
+    "g",
+    { class: "edge", role: "button", tabindex: 0, "aria-label": title, "data-topic": topic.id, ...events },
+    svg("title", {}, title),
+    svg("path", { class: "halo", d: line }),
+    svg("path", { class: `line ${sign}`, d: line, style: `stroke-width: ${thickness}` }),
+    svg("path", { class: `head ${sign}`, d: head }),
+  );
+}
+
+function markOpenedEdge() {
+  for (const element of document.querySelectorAll(".edge")) {
+    element.classList.toggle("opened", Number(element.dataset.topic) === opened?.topic.id);
+  }
+}

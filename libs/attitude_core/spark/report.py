@@ -1,0 +1,199 @@
+"""Summarize a store for a report. The driver gets counts and a sample of fixed size, never the rows."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark import Broadcast, StorageLevel
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from attitude_core.errors import AttitudesError
+from attitude_core.export.aliases import Aliases, read_aliases
+from attitude_core.export.files import written_whole
+from attitude_core.export.names import Names, count_names, settle_names
+from attitude_core.export.selection import Period, Selection, period_starts
+from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
+from attitude_core.report import facts, quotes
+from attitude_core.report.page import MAX_BYTES, render
+from attitude_core.report.summary import Summary
+from attitude_core.spark.report_counts import Limits, count_cells, keep_topics, sample_quotes
+from attitude_core.spark.session import spark_session
+from attitude_core.spark.stages import stage
+from attitude_core.spark.tasks import map_tasks, task_slots
+from attitude_core.store import Store
+from attitude_core.store.location import Location
+
+_DOCUMENTS_A_TASK = 50_000
+_NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "documents": pa.int64()})
+_OUTLINE = pa.schema({"source": pa.string(), "date": pa.timestamp("us", "UTC"), "reprint": pa.bool_()})
+_SPOTS = pa.schema({"spot": pa.int32(), "reprint": pa.int32()})
+
+Work = Callable[[pa.RecordBatchReader], Iterable[pa.Table]]
+
+
+@dataclass(frozen=True)
+class ReportSettings:
+    selection: Selection = field(default_factory=Selection)
+    aliases: Path | None = None
+    timezone: str | None = None
+    by: Period | None = None
+    master: str | None = None
+    title: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    max_bytes: int = MAX_BYTES
+
+
+class Reported(NamedTuple):
+    documents: int
+    pairs: int
+    all_pairs: int
+    quotes: int
+    size: int
+    unused_aliases: list[str]
+    unmatched: list[str]
+
+
+@dataclass(frozen=True)
+class _Share(Store):
+    """The files of a store that one task reads."""
+
+    files: tuple[tuple[Location, pa.Array], ...]
+
+    def document_files(self) -> Iterator[tuple[Location, pa.Array]]:
+        return iter(self.files)
+
+
+def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings) -> Reported:
+    """Whatever can be wrong with the arguments is found before Spark starts."""
+    store, target = Store.open(store_uri), Location.parse(to)
+    if not target.name.lower().endswith((".html", ".htm")):
+        raise AttitudesError(f"A report is a web page, and {to} does not end in .html.")
+    refuse_to_overwrite_inputs(target, store, settings.aliases)
+    aliases = read_aliases(settings.aliases) if settings.aliases else None
+    timezone = view_timezone(store, settings.timezone)
+    with spark_session("attitudes report", settings.master) as spark:
+        with stage(spark, f"Joining the names of {sum(store.models.values()):,} documents."):
+            names = _settle_names(spark, store, aliases, settings.selection)
+        view = View(timezone, settings.selection, names.changes, names.wanted)
+        summary = summarize(spark, store, view, names, settings)
+        if settings.selection.sources:
+            sources = _scan(spark, store, _OUTLINE.names, _as_tables, _OUTLINE).select("source").dropna().distinct()
+            names.unmatched.extend(settings.selection.unknown_sources(set(sources.toArrow()["source"].to_pylist())))
+    page = render(summary, settings.max_bytes)
+    with written_whole(target) as file:
+        file.write(page.html)
+    documents, all_pairs = pc.sum(summary.volume["documents"]).as_py() or 0, summary.about["pairs"]["topics"]
+    return Reported(documents, page.pairs, all_pairs, page.quotes, len(page.html), names.unused, names.unmatched)
+
+
+def summarize(spark: SparkSession, store: Store, view: View, names: Names, settings: ReportSettings) -> Summary:
+    scan = partial(_scan, spark, store)
+    with stage(spark, "Counting documents by period and source."):
+        outline = scan(_OUTLINE.names, partial(_outline, view), _OUTLINE)
+        by, sources, all_sources = _choose_axes(outline, view.timezone)
+        numbers = {name: number for number, name in enumerate(names.types)}
+        coding = spark.sparkContext.broadcast(facts.Coding(view, numbers, settings.by or by, sources))
+        spots = scan(_OUTLINE.names, partial(_document_spots, coding), _SPOTS)
+        volume = (
+            spots.groupBy("spot").agg(F.count("*").alias("documents"), F.sum("reprint").alias("reprints")).toArrow()
+        )
+
+    found = scan(facts.COLUMNS, partial(_facts, coding), facts.FACTS).persist(StorageLevel.DISK_ONLY)
+    # A cached table keeps Spark's 200 shuffle partitions, however little is in them, unless it is given a number.
+    cells = count_cells(found.repartition(_task_count(spark, store), "topic")).persist(StorageLevel.DISK_ONLY)
+    try:
+        with stage(spark, "Counting the stories of each pair and entity."):
+            kept, totals = keep_topics(cells, settings.limits)
+            kept_cells = cells.join(F.broadcast(kept.select("topic", "rank")), "topic").toArrow()
+        with stage(spark, "Choosing the sentences to quote."):
+            sample = sample_quotes(found, kept, settings.limits.quotes).toArrow()
+    finally:
+        cells.unpersist()
+        found.unpersist()
+    with stage(spark, "Reading those sentences."):
+        keys = zip(sample["doc_id"].to_pylist(), sample["topic"].to_pylist(), strict=True)
+        ranks = spark.sparkContext.broadcast({key: rank for rank, key in enumerate(keys)})
+        quoted = scan(quotes.COLUMNS, partial(_quotes, coding, ranks), quotes.QUOTES).toArrow()
+    about = totals | _provenance(store, view, settings) | {"sources": all_sources}
+    title = settings.title or store.root.name
+    return Summary(title, coding.value, names.types, volume, kept_cells, quoted, about)
+
+
+def _settle_names(spark: SparkSession, store: Store, aliases: Aliases | None, selection: Selection) -> Names:
+    counted = _scan(spark, store, ["entities"], _name_counts, _NAME_COUNTS).groupBy("name", "type").sum("documents")
+    rows = zip(*(column.to_pylist() for column in counted.toArrow().columns), strict=True)
+    return settle_names({(name, kind): count for name, kind, count in rows}, aliases, selection.entities)
+
+
+def _choose_axes(outline: DataFrame, timezone: str) -> tuple[Period, tuple[str, ...], int]:
+    """The period that suits the dates, the largest sources, and the number of all sources."""
+    whole = outline.agg(F.min("date"), F.max("date"), F.count_distinct("source")).toArrow()
+    first, last = (period_starts(whole[end].combine_chunks(), "day", timezone)[0].as_py() for end in (0, 1))
+    sources = outline.groupBy("source").count().dropna().orderBy(F.desc("count"), "source").limit(facts.MAX_SOURCES)
+    return facts.fitting_period(first, last), tuple(sources.toArrow()["source"].to_pylist()), whole[2][0].as_py()
+
+
+def _provenance(store: Store, view: View, settings: ReportSettings) -> dict[str, Any]:
+    return {
+        "made": datetime.now(UTC).date(),
+        "models": store.models,
+        "timezone": view.timezone,
+        "selection": view.selection,
+        "aliases": settings.aliases and settings.aliases.name,
+    }
+
+
+def _task_count(spark: SparkSession, store: Store) -> int:
+    return max(task_slots(spark), sum(store.models.values()) // _DOCUMENTS_A_TASK)
+
+
+def _scan(spark: SparkSession, store: Store, columns: Sequence[str], work: Work, schema: pa.Schema) -> DataFrame:
+    """What `work` makes of the store's current documents."""
+    files = list(store.document_files())
+    count = min(len(files), _task_count(spark, store))
+    shares = [_Share(store.root, (), tuple(files[start::count])) for start in range(count)]
+    return map_tasks(spark, shares, lambda share: work(share.documents(columns)), schema)
+
+
+# The rest runs on the executors.
+
+
+def _as_tables(documents: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    return map(pa.table, documents)
+
+
+def _outline(view: View, documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    return _as_tables(view.selection.documents(batch, view.timezone) for batch in documents)
+
+
+def _name_counts(documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    rows = [{"name": name, "type": kind, "documents": count} for (name, kind), count in count_names(documents).items()]
+    yield pa.Table.from_pylist(rows, _NAME_COUNTS)
+
+
+def _document_spots(coding: "Broadcast[facts.Coding]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    view = coding.value.view
+    for batch in (view.selection.documents(batch, view.timezone) for batch in documents):
+        yield pa.table({"spot": coding.value.spots(batch), "reprint": batch["reprint"]})
+
+
+def _facts(coding: "Broadcast[facts.Coding]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    for batch in documents:
+        yield from coding.value.facts(batch)
+
+
+def _quotes(
+    coding: "Broadcast[facts.Coding]", ranks: "Broadcast[dict[tuple[str, int], int]]", documents: pa.RecordBatchReader
+) -> Iterator[pa.Table]:
+    wanted = {doc_id for doc_id, _ in ranks.value}
+    for batch in documents:
+        chosen = np.array([doc_id in wanted for doc_id in batch["doc_id"].to_pylist()], bool)
+        if chosen.any():
+            yield quotes.quote(batch.filter(chosen), coding.value, ranks.value)
