@@ -69,7 +69,7 @@ def export(
             raise AttitudesError(f"--table {table} writes a whole corpus, and takes no option but --to.")
         from attitude_core.export.corpus import export_corpus
 
-        rows = export_corpus(store, table.value, Path(to))
+        rows = export_corpus(store, table.value, to)
     else:
         from attitude_core.export import export_table
 

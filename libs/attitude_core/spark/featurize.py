@@ -4,79 +4,119 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from attitude_core.errors import AttitudesError
 from attitude_core.features import table
 from attitude_core.features.rows import frame_matcher
-from attitude_core.sources.corpora.catalogue import open_corpus
-from attitude_core.sources.corpora.labelled import LabelledDocument
+from attitude_core.features.vectors import VECTORS, WordVectors, vector_table
+from attitude_core.sources.corpora.catalogue import Part, open_corpus, part_documents
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
+from attitude_core.spark.collect_tasks import shared_tagger
 from attitude_core.spark.session import spark_session
+from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks
 from attitude_core.store.location import UNFINISHED_PREFIX, Location, publish
 
-_TASK_SENTENCES = 10_000
 _WRITTEN = pa.schema({"corpus": pa.string(), "file": pa.string(), "rows": pa.int64()})
 
-Task = tuple[str, list[LabelledDocument]]
 
-
-def featurize(corpora: Sequence[str], out: str, master: str | None = None) -> dict[str, int]:
+def featurize(
+    corpora: Sequence[str], out: str, master: str | None = None, vectors: Path | None = None
+) -> dict[str, int]:
     """Returns the sentences written for each corpus. Features already at `out` are replaced only at the end."""
     target = Location.parse(out)
     if target.is_file() or (target.names() and not (target / table.MANIFEST).exists()):
         raise AttitudesError(f"{target} holds something other than features. Give a new folder.")
-    named = [open_corpus(corpus) for corpus in dict.fromkeys(corpora)]
-    counts = {name: 0 for name, _ in named}
-    if len(counts) < len(named):
-        raise AttitudesError(f"Two corpora would share a name: {', '.join(name for name, _ in named)}. Rename one.")
+    _check_nothing_is_lost(target)
+    tasks = _tasks(corpora)
+    counts = {name: 0 for name, _ in tasks}
     frames = tuple(read_frames())
-    tasks = [(name, batch) for name, documents in named for batch in _batches(documents)]
+    word_vectors = _load_vectors(vectors) if vectors else None
 
     scratch = (target.parent / f"{UNFINISHED_PREFIX}{uuid4().hex}").create()
     try:
-        print(f"featurizing {sum(len(batch) for _, batch in tasks):,} documents", file=sys.stderr)
-        with spark_session("attitudes featurize", master) as spark:
+        with spark_session("attitudes featurize", master) as spark, stage(spark, f"Featurizing {', '.join(counts)}."):
             parts = map_tasks(spark, tasks, partial(_write_part, scratch, frames), _WRITTEN).collect()
         staged = (scratch / "new").create()
         for number, part in enumerate(parts):
             (scratch / part.file).move(staged / f"part-{number:05d}.parquet")
             counts[part.corpus] += part.rows
         manifest = {"format_version": table.FORMAT_VERSION, "id": scratch.name[-12:], "corpora": counts}
+        if word_vectors:
+            manifest["vectors"] = _store_vectors(word_vectors, staged)
         (staged / table.MANIFEST).write_bytes(json.dumps(manifest, indent=2, ensure_ascii=False).encode())
-        if target.exists():
-            target.move(scratch / "old") if target.renames_folders else target.delete()
-        if not publish(staged, target, table.MANIFEST):
-            raise AttitudesError(f"Another run wrote {target} at the same time. Its features stay.")
+        _replace(target, staged, scratch / "old")
     finally:
         scratch.delete()
     return counts
 
 
-def _batches(documents: Iterator[LabelledDocument]) -> Iterator[list[LabelledDocument]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.sentences)
-        if size >= _TASK_SENTENCES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _check_nothing_is_lost(target: Location) -> None:
+    ours = (table.MANIFEST, VECTORS, "part-", ".")
+    if others := [name for name in target.names() if not name.startswith(ours)]:
+        raise AttitudesError(f"{target} is replaced whole, and it holds {others[0]}. Move that, or give a new folder.")
+
+
+def _tasks(corpora: Sequence[str]) -> list[tuple[str, Part]]:
+    given: dict[str, str] = {}
+    tasks: list[tuple[str, Part]] = []
+    for corpus in dict.fromkeys(corpora):
+        name, parts = open_corpus(corpus)
+        if given.setdefault(name, corpus) != corpus:
+            raise AttitudesError(f"{given[name]} and {corpus} would share the name {name}. Rename one.")
+        if not (own := [(name, part) for part in parts]):
+            raise AttitudesError(f"{corpus} holds no labelled sentence.")
+        tasks += own
+    return tasks
+
+
+def _replace(target: Location, staged: Location, aside: Location) -> None:
+    if target.exists():
+        target.move(aside) if target.renames_folders else target.delete()
+    try:
+        if not publish(staged, target, table.MANIFEST):
+            raise AttitudesError(f"Another run wrote {target} at the same time. Its features stay.")
+    finally:
+        if aside.exists() and not target.exists():
+            aside.move(target)
+
+
+def _load_vectors(path: Path) -> WordVectors:
+    from attitude_core.features.word2vec import load_vectors  # gensim takes a second to import
+
+    print(f"Loading {path}.", file=sys.stderr, flush=True)
+    return load_vectors(path)
+
+
+def _store_vectors(vectors: WordVectors, features: Location) -> dict[str, Any]:
+    lemmas: set[str] = set()
+    for name in features.names():
+        with (features / name).parquet() as file:
+            lemmas.update(pc.list_flatten(file.read(["lemmas"])["lemmas"]).unique().to_pylist())
+    lemmas.discard("")
+    stored = vector_table(vectors, lemmas)
+    with (features / VECTORS).parquet_writer(stored.schema) as writer:
+        writer.write_table(stored)
+    known = sum(lemma in vectors.rows for lemma in lemmas)
+    print(f"{vectors.name} has {known:,} of {len(lemmas):,} lemmas. The rest are averaged from parts.", file=sys.stderr)
+    return {"name": vectors.name, "dimensions": vectors.dimensions, "lemmas": len(lemmas), "known": known}
 
 
 _matcher = cache(frame_matcher)
 
 
-def _write_part(scratch: Location, frames: tuple[Frame, ...], task: Task) -> Iterator[pa.Table]:
+def _write_part(scratch: Location, frames: tuple[Frame, ...], task: tuple[str, Part]) -> Iterator[pa.Table]:
     from attitude_core.models.featurizer import feature_rows  # the driver needs no torch
-    from attitude_core.models.tagger import Tagger
 
-    corpus, documents = task
-    rows = pa.Table.from_pylist(list(feature_rows(corpus, documents, Tagger(), _matcher(frames))), table.SCHEMA)
+    corpus, part = task
+    found = feature_rows(corpus, part_documents(part), shared_tagger(), _matcher(frames))
+    rows = pa.Table.from_pylist(list(found), table.SCHEMA)
     name = f"{uuid4().hex}.parquet"  # Spark may run a task twice
     with (scratch / name).parquet_writer(table.SCHEMA) as writer:
         writer.write_table(rows)

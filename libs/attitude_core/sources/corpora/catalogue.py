@@ -1,14 +1,16 @@
 """The corpora that `featurize` takes, by name or by path."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.generated import read_generated
 from attitude_core.sources.corpora.labelled import LabelledDocument
 from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
 from attitude_core.sources.corpora.rusentne import read_rusentne
 from attitude_core.sources.corpora.rusentrel import read_rusentrel
+from attitude_core.store.location import Location
 
 # RuSentNE's validation file is left out, so that nothing can train on it.
 NAMED: dict[str, Callable[[], Iterator[LabelledDocument]]] = {
@@ -17,13 +19,35 @@ NAMED: dict[str, Callable[[], Iterator[LabelledDocument]]] = {
     "rusentne": read_rusentne,
     "generated": read_generated,
 }
+_PART_SENTENCES = 10_000
+
+# One task's share of a corpus. A collected corpus can be of any size, so its files are read where the task runs.
+Part = list[LabelledDocument] | Location
 
 
-def open_corpus(corpus: str) -> tuple[str, Iterator[LabelledDocument]]:
-    """The name that configs know it by, and its documents."""
+def open_corpus(corpus: str) -> tuple[str, Iterator[Part]]:
+    """The name that configs know it by, and its parts."""
     if corpus in NAMED:
-        return corpus, NAMED[corpus]()
-    path = Path(corpus)
+        return corpus, _batches(NAMED[corpus]())
+    location, path = Location.parse(corpus), Path(corpus).expanduser()
     if path.is_file():
-        return path.stem, read_ruattitudes(path)
-    raise AttitudesError(f"{corpus!r} is neither a file nor a known corpus. The known ones: {', '.join(NAMED)}.")
+        return path.stem, _batches(read_ruattitudes(path))
+    if location.exists():
+        return location.name, iter(collected.Corpus.open(location).parts)
+    raise AttitudesError(f"{corpus!r} is no file, folder or known corpus. The known ones: {', '.join(NAMED)}.")
+
+
+def part_documents(part: Part) -> list[LabelledDocument]:
+    return part if isinstance(part, list) else [collected.labelled_document(row) for row in collected.read_part(part)]
+
+
+def _batches(documents: Iterable[LabelledDocument]) -> Iterator[list[LabelledDocument]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.sentences)
+        if size >= _PART_SENTENCES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

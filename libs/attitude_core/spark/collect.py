@@ -1,0 +1,286 @@
+"""The collect job: label an archive's titles by rule, and make a corpus of the articles whose titles pass."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+from uuid import uuid4
+
+import pyarrow as pa
+from pyspark import StorageLevel
+from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from attitude_core.errors import AttitudesError
+from attitude_core.export.aliases import read_aliases
+from attitude_core.export.files import write_table
+from attitude_core.sources.corpora import collected
+from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
+from attitude_core.sources.news import NewsFile, ReadOptions, list_files
+from attitude_core.sources.news.files import readable_name
+from attitude_core.spark import collect_tasks as tasks
+from attitude_core.spark.news import UNREADABLE_FILE, read_records, spread_documents
+from attitude_core.spark.session import spark_session
+from attitude_core.spark.stages import stage
+from attitude_core.spark.tasks import task_slots
+from attitude_core.store import Store
+from attitude_core.store.location import Location
+from attitude_core.store.reprints import mark_reprints
+from attitude_core.supervision.guards import GUARDS, check_names
+from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
+from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs, parse_pairs
+from attitude_core.supervision.summary import summarize, why_nothing
+from attitude_core.supervision.titles import polar_matcher
+from attitude_core.text.frames import Matcher
+from attitude_core.text.joining import join_names
+
+TASK_TITLES = 20_000
+TASK_ARTICLES = 2_000
+
+
+@dataclass(frozen=True)
+class CollectSettings:
+    """The options of `attitudes collect`, whose help says what each does."""
+
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    pairs: Path | None = None
+    aliases: Path | None = None
+    rule: Rule = Rule.BOTH
+    guards: tuple[str, ...] = tuple(GUARDS)
+    min_stories: int = 3
+    min_share: float = 0.8
+    master: str | None = None
+
+
+class Collected(NamedTuple):
+    counts: dict[str, int]
+    unmet_pairs: list[Pair]  # of a given list
+    unreadable: list[str]  # what is wrong with each such file
+
+
+class _Story(NamedTuple):
+    row: int
+    story: str
+    reading: Reading
+
+
+def collect(inputs: Sequence[str], out: str | Path | Location, settings: CollectSettings | None = None) -> Collected:
+    """A corpus that is already at `out` is replaced only by a whole new one."""
+    settings = settings or CollectSettings()
+    root = out if isinstance(out, Location) else Location.parse(out)
+    check_names(settings.guards)
+    pairs_file, pairs = _given_pairs(settings.pairs) if settings.pairs else (None, [])
+    aliases = _aliases(settings.aliases) if settings.aliases else {}
+    edition = collected.next_edition(root, pairs_file)
+    files = _input_files(inputs, root)
+    frames = polar_matcher(read_frames())
+    run = uuid4().hex[:12]
+    scratch = collected.scratch_folder(root, edition, run)
+
+    with spark_session("attitudes collect", settings.master) as spark:
+        job = _Job(spark, root, files, settings.reading)
+        try:
+            unreadable = job.read_archive()
+            if unreadable and edition > 1:
+                raise AttitudesError(f"{unreadable[0]} {root} is left as it was, since the new corpus would lack news.")
+            names = Names(job.read_titles(frames, settings.guards), aliases)
+            stories = job.stories(job.titles.where("voted"))
+            if pairs_file is None:
+                pairs_file, pairs = _mined_pairs(stories, names, settings)
+            rules = (PairList(pairs, names), names, settings.rule)
+            met = job.count_outcomes(rules)
+            job.counts["listed"] = len(pairs)
+            if settings.rule is Rule.PAIRS:
+                stories = job.stories(job.labelled_titles(rules))
+            findings = _first_printings(stories, rules)
+            job.counts["reprints"] = job.counts["labelled"] - len(findings)
+            parts = job.write_articles(findings, names, scratch) if findings else []
+            if not parts:
+                reasons = " ".join([why_nothing(job.counts), *unreadable[:1]])
+                raise AttitudesError(
+                    f"The archive has no usable title, so nothing was written to {root}. {reasons}\n"
+                    f"{summarize(job.counts)}"
+                )
+            manifest = collected.Manifest(
+                id=run,
+                created=datetime.now(UTC),
+                release=version("attitudes"),
+                inputs=list(inputs),
+                settings=vars(settings) | {"reading": settings.reading.model_dump(exclude_defaults=True)},
+                counts=dict(sorted(job.counts.items())),
+                parts=[f"part-{number:05d}.parquet" for number in range(len(parts))],
+            )
+            staged = (scratch / "new").create()
+            for part, name in zip(parts, manifest.parts, strict=True):
+                part.move(staged / name)
+            collected.publish_edition(staged, root, edition, manifest, pairs_file)
+        finally:
+            scratch.delete()
+            job.release()
+    return Collected(manifest.counts, [pair for pair in pairs if pair.line not in met], unreadable)
+
+
+def _given_pairs(path: Path) -> tuple[bytes, list[Pair]]:
+    if not path.exists() or path.is_dir():
+        raise AttitudesError(f"There is no pair list at {path}.")
+    content = path.read_bytes()
+    if pairs := parse_pairs(content, str(path)):
+        return content, pairs
+    raise AttitudesError(f"{path} lists no pairs. Add rows such as Франция,Греция,pos, or leave --pairs out.")
+
+
+def _aliases(path: Path) -> dict[str, str]:
+    aliases = read_aliases(path)
+    return {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()}
+
+
+def _input_files(inputs: Sequence[str], root: Location) -> list[NewsFile]:
+    """The corpus may lie inside its archive's folder."""
+    files = [file for file in list_files(inputs) if f"/{root.path.strip('/')}/" not in f"/{readable_name(file.uri)}"]
+    if not files:
+        raise AttitudesError(f"There are no news files in {', '.join(inputs)}.")
+    return files
+
+
+def _mined_pairs(stories: Sequence[_Story], names: Names, settings: CollectSettings) -> tuple[bytes, list[Pair]]:
+    votes = (
+        (subject, target, vote.label, story.story)
+        for story in stories
+        for subject, target, vote in named_votes(story.reading, names)
+    )
+    mined = mine_pairs(votes, settings.min_stories, settings.min_share)
+    table = pa.table({name: [getattr(pair, name) for pair in mined] for name in MinedPair._fields})
+    with TemporaryDirectory() as folder:
+        file = Location.parse(folder) / collected.PAIRS
+        write_table(table.to_reader(), file)
+        return file.read_bytes(), [Pair(*pair[:3], line) for line, pair in enumerate(mined, 2)]
+
+
+def _first_printings(stories: Sequence[_Story], rules: tasks.Rules) -> dict[int, list[Finding]]:
+    """The findings of each labelled title. A reprint counts only if its title says something else."""
+    _, names, _ = rules
+    kept: dict[tuple[str, frozenset[tuple[str, str, str]]], tuple[int, list[Finding]]] = {}
+    for row, story, reading in stories:
+        if findings := decide(reading, *rules).findings:
+            name = {first: names.shown(e.name) for first, e in zip(reading.firsts, reading.entities, strict=True)}
+            said = frozenset((name[found.subject], name[found.object], found.label) for found in findings)
+            kept.setdefault((story, said), (row, findings))
+    return dict(kept.values())
+
+
+class _Job:
+    """One run's work on Spark. Bodies wait on the executors' disks while the titles are judged."""
+
+    def __init__(self, spark: SparkSession, root: Location, files: Sequence[NewsFile], options: ReadOptions) -> None:
+        self.spark, self.root, self.files = spark, root, files
+        self.counts: Counter[str] = Counter()
+        self.records = read_records(spark, files, options).withColumn("row", F.xxhash64("file", "position"))
+        self.titles = self.records.limit(0)
+
+    def release(self) -> None:
+        self.titles.unpersist()
+        self.records.unpersist()
+
+    def read_archive(self) -> list[str]:
+        """Gives what is wrong with each file that could not be read to its end."""
+        with stage(self.spark, f"Reading {len(self.files):,} files."):
+            self.records.persist(StorageLevel.DISK_ONLY)
+            fault = F.when(F.col("reason") == UNREADABLE_FILE, F.col("detail")).alias("fault")
+            totals = self.records.groupBy("reason", fault, (F.trim("title") != "").alias("titled")).count().collect()
+        for total in totals:
+            if not total["fault"]:
+                kind = f"rejected:{total['reason']}" if total["reason"] else "titled" if total["titled"] else "untitled"
+                self.counts.update({"records": total["count"], kind: total["count"]})
+        return sorted(total["fault"] for total in totals if total["fault"])
+
+    def read_titles(self, frames: Matcher[Frame], guards: Sequence[str]) -> dict[str, str]:
+        """Reads the newest version of each title. Gives the names that the archive shows to be short for others."""
+        titled = self.counts.pop("titled", 0)
+        newest = Window.partitionBy("doc_id").orderBy(F.desc_nulls_last("date"), F.desc("file"), F.desc("position"))
+        titles = (
+            spread_documents(self.records.where(F.trim("title") != ""), self._partitions(titled, TASK_TITLES))
+            .withColumn("rank", F.row_number().over(newest))
+            .where("rank = 1")
+            .select("row", "title")
+        )
+        with stage(self.spark, f"Reading {titled:,} titles."):
+            self.titles = _map(titles, partial(tasks.read_titles, frames, guards), tasks.READINGS)
+            self.titles.persist(StorageLevel.DISK_ONLY)
+            # Each title gives one row more, with no name, by which the titles are counted.
+            each = F.explode(F.concat("names", F.array(F.lit(None)))).alias("entity")
+            counted = self.titles.select(each).groupBy("entity.name", "entity.type").count().toArrow().to_pydict()
+        counts = {(name, kind): count for name, kind, count in zip(*counted.values(), strict=True)}
+        self.counts["titles"] = counts.pop((None, None), 0)
+        self.counts["repeats"] = titled - self.counts["titles"]
+        return {match_key(name): shown for (name, _), shown in join_names(counts).items()}
+
+    def stories(self, titles: DataFrame) -> list[_Story]:
+        """The titles, earliest first, each with the story that its article tells."""
+        readings = titles.select("row", "reading").toArrow()
+        if not len(readings):
+            return []
+        with stage(self.spark, f"Looking for reprints among {len(readings):,} articles."):
+            signed = _map(self._articles(readings["row"].to_pylist()), tasks.sign_articles, tasks.SIGNED).toArrow()
+            # A store with no chunks has no earlier stories to compare with.
+            marked, _ = mark_reprints(
+                Store(self.root, ()), signed.sort_by([(by, "ascending") for by in ("date", "doc_id")])
+            )
+        by_row = dict(zip(*readings.to_pydict().values(), strict=True))
+        return [
+            _Story(row, story, pickle.loads(by_row[row]))
+            for row, story in zip(marked["row"].to_pylist(), marked["story"].to_pylist(), strict=True)
+        ]
+
+    def count_outcomes(self, rules: tasks.Rules) -> set[int]:
+        """Gives the lines of the pair list that met a title."""
+        with stage(self.spark, "Applying the rules."):
+            work = partial(tasks.count_outcomes, self.spark.sparkContext.broadcast(rules))
+            return set(map(int, self._add_counts(self._readings(), work, tasks.LINE_PREFIX)))
+
+    def labelled_titles(self, rules: tasks.Rules) -> DataFrame:
+        work = partial(tasks.keep_labelled, self.spark.sparkContext.broadcast(rules))
+        return _map(self._readings(), work, tasks.LABELLED)
+
+    def write_articles(self, findings: dict[int, list[Finding]], names: Names, scratch: Location) -> list[Location]:
+        with stage(self.spark, f"Reading the bodies of {len(findings):,} articles."):
+            work = partial(tasks.write_articles, scratch.create(), self.spark.sparkContext.broadcast((findings, names)))
+            articles = self._articles(list(findings)).sortWithinPartitions("doc_id")
+            parts = self._add_counts(articles, work, tasks.PART_PREFIX)
+        return [scratch / name for name in sorted(parts, key=parts.__getitem__)]
+
+    def _add_counts(
+        self, frame: DataFrame, work: Callable[..., Iterator[pa.RecordBatch]], prefix: str
+    ) -> dict[str, int]:
+        """Adds what the tasks counted to the summary, but for the names with the prefix, which it returns."""
+        rest = {}
+        for name, count in _map(frame, work, tasks.COUNTS).collect():
+            if name.startswith(prefix):
+                rest[name.removeprefix(prefix)] = count
+            else:
+                self.counts[name] += count
+        return rest
+
+    def _readings(self) -> DataFrame:
+        return self.titles.select("row", "reading").dropna()
+
+    def _articles(self, rows: list[int]) -> DataFrame:
+        wanted = F.broadcast(self.spark.createDataFrame(pa.table({"row": pa.array(rows, pa.int64())})))
+        return spread_documents(
+            self.records.join(wanted, "row", "left_semi"), self._partitions(len(rows), TASK_ARTICLES)
+        )
+
+    def _partitions(self, count: int, each: int) -> int:
+        """Whole rounds of tasks, so that no core waits through a last one."""
+        slots = task_slots(self.spark)
+        return slots * (1 + count // (slots * each))
+
+
+def _map(frame: DataFrame, work: Callable[..., Iterator[pa.RecordBatch]], schema: pa.Schema) -> DataFrame:
+    return frame.mapInArrow(work, from_arrow_schema(schema))

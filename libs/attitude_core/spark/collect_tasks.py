@@ -1,0 +1,145 @@
+"""What `collect` runs on the executors. Each function takes a partition's batches and gives batches."""
+
+import pickle
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+import pyarrow as pa
+from pyspark import Broadcast, TaskContext
+
+from attitude_core.records import Article
+from attitude_core.sources.corpora import collected
+from attitude_core.sources.corpora.rusentiframes import Frame
+from attitude_core.store.location import Location
+from attitude_core.store.reprints import signature
+from attitude_core.supervision.contexts import label_article
+from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, read_title
+from attitude_core.supervision.pairs import Names, PairList
+from attitude_core.text.frames import Matcher
+from attitude_core.text.identity import Identity
+from attitude_core.text.mentions import Mention
+from attitude_core.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from attitude_core.models.tagger import Tagger
+
+# `row` stands for a record of the archive, and `reading` is a pickled `Reading`.
+READINGS = pa.schema(
+    {
+        "row": pa.int64(),
+        "names": pa.list_(pa.struct({"name": pa.string(), "type": pa.string()})),
+        "voted": pa.bool_(),
+        "reading": pa.binary(),
+    }
+)
+COUNTS = pa.schema({"name": pa.string(), "count": pa.int64()})
+LABELLED = pa.schema({"row": pa.int64(), "reading": pa.binary()})
+SIGNED = pa.schema(
+    {
+        "row": pa.int64(),
+        "doc_id": pa.string(),
+        "version": pa.int64(),
+        "date": pa.timestamp("us", "UTC"),
+        "day": pa.date32(),
+        "signature": pa.binary(),
+    }
+)
+PART_PREFIX, LINE_PREFIX = "part:", "line:"
+
+Batches = Iterable[pa.RecordBatch]
+Rules = tuple[PairList, Names, Rule]
+
+
+def read_titles(frames: Matcher[Frame], guards: Collection[str], batches: Batches) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        rows = []
+        titles = [Article(title) for title in batch["title"].to_pylist()]
+        for row, parts in zip(batch["row"].to_pylist(), _analyse(titles), strict=True):
+            reading = read_title(*parts, frames, guards) if parts else Reading([], [], [], [])
+            names = set(reading.entities)
+            rows.append(
+                {
+                    "row": row,
+                    "names": list(names),
+                    "voted": bool(reading.votes),
+                    "reading": pickle.dumps(reading) if len(names) > 1 else None,
+                }
+            )
+        yield pa.RecordBatch.from_pylist(rows, READINGS)
+
+
+def count_outcomes(rules: "Broadcast[Rules]", batches: Batches) -> Iterator[pa.RecordBatch]:
+    counts: Counter[str] = Counter()
+    for batch in batches:
+        for reading in batch["reading"].to_pylist():
+            decision = decide(pickle.loads(reading), *rules.value)
+            counts.update(decision.outcomes | {f"{LINE_PREFIX}{line}" for line in decision.lines})
+    yield _counts(counts)
+
+
+def keep_labelled(rules: "Broadcast[Rules]", batches: Batches) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        kept = [bool(decide(pickle.loads(reading), *rules.value).findings) for reading in batch["reading"].to_pylist()]
+        yield batch.select(LABELLED.names).filter(pa.array(kept, pa.bool_()))
+
+
+def sign_articles(batches: Batches) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        signatures = map(signature, batch["title"].to_pylist(), batch["text"].to_pylist())
+        yield batch.append_column("signature", pa.array(signatures, pa.binary())).select(SIGNED.names).cast(SIGNED)
+
+
+def write_articles(
+    scratch: Location, work: "Broadcast[tuple[Mapping[int, list[Finding]], Names]]", batches: Batches
+) -> Iterator[pa.RecordBatch]:
+    """Writes one part of the corpus. Among the counts is its name, with the partition's number."""
+    findings, names = work.value
+    counts: Counter[str] = Counter()
+    rows: list[dict[str, Any]] = []
+    for batch in batches:
+        records = batch.to_pylist()
+        for record, parts in zip(records, _analyse([Article(r["title"], r["text"]) for r in records]), strict=True):
+            labelled = label_article(*parts, findings[record["row"]], names) if parts else None
+            if labelled is None:
+                counts["undone"] += 1
+                continue
+            rows.append({name: record[name] for name in collected.SCHEMA.names if name in record} | labelled)
+            counts.update(attitude["label"] for attitude in labelled["attitudes"])
+            counts.update(documents=1, sentences=len(labelled["sentences"]) - 1)
+    if rows:
+        name = f"{uuid4().hex}.parquet"  # Spark may run a task twice
+        with (scratch / name).parquet_writer(collected.SCHEMA) as writer:
+            writer.write_table(pa.Table.from_pylist(rows, collected.SCHEMA))
+        task = TaskContext.get()
+        counts[f"{PART_PREFIX}{name}"] = task.partitionId() if task else 0
+    yield _counts(counts)
+
+
+def _counts(counts: Mapping[str, int]) -> pa.RecordBatch:
+    return pa.record_batch([list(counts), list(counts.values())], COUNTS)
+
+
+@cache
+def shared_tagger() -> "Tagger":
+    """Spark reuses its Python workers, so it is loaded once in each."""
+    import torch  # the driver needs no torch
+
+    from attitude_core.models.tagger import Tagger
+
+    torch.set_num_threads(1)
+    return Tagger()
+
+
+def _analyse(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
+    """Each article's tokens, its mentions and the entity of each; None for one past the size limits."""
+    from attitude_core.models.reader import analyse, batches
+
+    for batch in batches(articles):
+        for found in analyse(shared_tagger(), batch):
+            if isinstance(found, str):
+                yield None
+            else:
+                yield found.tokens, found.mentions, [found.entities[n] for n in found.terms.entities.tolist()]

@@ -1,0 +1,166 @@
+"""The pair rule's list: matched through names and aliases, mined from an archive, and kept as CSV."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from attitude_core.errors import AttitudesError
+from attitude_core.records import Label
+from attitude_core.sources.news.columns import fold
+from attitude_core.sources.news.delimited import Header, find_header, read_cells
+from attitude_core.sources.news.records import Fault, FileError
+from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
+from attitude_core.text.identity import Identity
+from attitude_core.text.known import known_name, name_key
+from attitude_core.text.shortening import shortens
+
+_HEADINGS = (
+    {"subject", "субъект", "кто"},
+    {"object", "объект", "кому", "ккому"},
+    {"label", "polarity", "метка", "оценка", "отношение", "тональность"},
+)
+_LABELS: dict[str, Label] = {
+    **dict.fromkeys(("pos", "positive", "1", "+1", "+", "за"), "pos"),
+    **dict.fromkeys(("neg", "negative", "-1", "−1", "-", "против"), "neg"),
+}
+_COMMENT = re.compile(r'[ "]*(#|sep=)')
+_FORMAT = "Each row needs a subject, an object and pos or neg, as in: Франция,Греция,pos"
+
+
+class Pair(NamedTuple):
+    subject: str
+    object: str
+    label: Label
+    line: int  # of the CSV file
+
+
+class MinedPair(NamedTuple):
+    subject: str
+    object: str
+    label: Label
+    stories: int
+    opposing_stories: int
+
+
+@lru_cache(100_000)
+def match_key(name: str) -> str:
+    """Transliterations vary in е and э."""
+    return name_key(known_name(name) or name).replace("э", "е")
+
+
+@dataclass(frozen=True)
+class Names:
+    """The name to show for each that has another, by `match_key`: first as the archive joins names, then by alias."""
+
+    joined: Mapping[str, str] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def shown(self, name: str) -> str:
+        joined = self.joined.get(match_key(name), name)
+        aliased = self.aliases.get(match_key(joined)) or self.aliases.get(match_key(name))
+        return known_name(aliased) or aliased if aliased else joined
+
+
+class PairList:
+    def __init__(self, pairs: Iterable[Pair], names: Names) -> None:
+        self._by_last_words: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+        for pair in pairs:
+            shown = pair._replace(subject=names.shown(pair.subject), object=names.shown(pair.object))
+            self._by_last_words[_last_word(shown.subject), _last_word(shown.object)].append(shown)
+
+    def find(self, subject: Identity, target: Identity) -> Pair | None:
+        """Takes names as they are shown. Abstains where the lines that fit disagree, as those of namesakes may."""
+        listed = self._by_last_words.get((_last_word(subject.name), _last_word(target.name)), ())
+        fitting = [pair for pair in listed if fits(subject, pair.subject) and fits(target, pair.object)]
+        return fitting[0] if len({pair.label for pair in fitting}) == 1 else None
+
+
+def fits(entity: Identity, listed: str) -> bool:
+    """Titles name people by their surnames alone."""
+    one, other = match_key(entity.name), match_key(listed)
+    return one == other or (entity.type == "PER" and (shortens(one, other) or shortens(other, one)))
+
+
+def is_namesake(entity: Identity, listed: str) -> bool:
+    return entity.type == "PER" and _last_word(entity.name) == _last_word(listed) and not fits(entity, listed)
+
+
+def mine_pairs(votes: Iterable[tuple[str, str, Label, str]], min_stories: int, min_share: float) -> list[MinedPair]:
+    """From (subject, object, label, story), the pairs that get one label often and consistently, commonest first."""
+    stories: dict[tuple[str, str], dict[Label, set[str]]] = defaultdict(lambda: {"pos": set(), "neg": set()})
+    for subject, target, label, story in votes:
+        stories[subject, target][label].add(story)
+    mined = []
+    for (subject, target), by_label in stories.items():
+        (opposing, _), (agreeing, label) = sorted((len(found), label) for label, found in by_label.items())
+        if agreeing >= min_stories and agreeing > opposing and agreeing / (agreeing + opposing) >= min_share:
+            mined.append(MinedPair(subject, target, label, agreeing, opposing))
+    return sorted(mined, key=lambda pair: (-pair.stories, pair))
+
+
+def parse_pairs(content: bytes, file: str) -> list[Pair]:
+    try:
+        pairs = _parse(content.decode(detect_encoding(content[:HEAD_BYTES]), "surrogateescape").lstrip("\ufeff"))
+    except UnicodeError as error:
+        raise AttitudesError(f"{file} can't be decoded: {error}. Save it as UTF-8.") from None
+    except FileError as error:
+        raise AttitudesError(f"{file} {error}") from None
+    first: dict[tuple[str, str], Pair] = {}
+    for pair in pairs:
+        earlier = first.setdefault((match_key(pair.subject), match_key(pair.object)), pair)
+        if earlier.label != pair.label:
+            raise AttitudesError(
+                f"{file} gives {pair.subject} → {pair.object} two labels, in lines {earlier.line} and {pair.line}. "
+                "Keep one of them."
+            )
+    return list(first.values())
+
+
+def _parse(text: str) -> list[Pair]:
+    if "\0" in text.rstrip("\0"):
+        raise FileError("is not a text file. Save the sheet as CSV.")
+    # A comment becomes an empty line, so that the others keep their numbers.
+    text = "".join("\n" if _COMMENT.match(line) else line for line in io.StringIO(text, newline=""))
+    header, columns = _layout(text)
+    pairs = []
+    for row in read_cells(io.StringIO(text, newline=""), header):
+        if isinstance(row, Fault):
+            raise FileError(f"can't be read at line {row.position}: {row.reason}. {_FORMAT}")
+        line, cells, raw = row
+        subject, target, label = (" ".join(cells[column].split()) for column in columns)
+        if not name_key(subject) or not name_key(target) or _label(label) is None:
+            raise FileError(f"has {raw.strip()[:80]!r} in line {line}. {_FORMAT}")
+        pairs.append(Pair(subject, target, _label(label) or "neg", line))
+    return pairs
+
+
+def _label(cell: str) -> Label | None:
+    return _LABELS.get(re.sub(r"^'|[.,]0+$", "", cell.strip().lower()))
+
+
+def _layout(text: str) -> tuple[Header, list[int]]:
+    """The header and its three columns. With no header they are the first three, in order."""
+
+    def columns(names: list[str]) -> list[int]:
+        found = ([at for at, name in enumerate(names) if fold(name) in known] for known in _HEADINGS)
+        return [places[0] for places in found if places]
+
+    header = find_header(text, lambda names: len(columns(names)))
+    if len(columns(header.names)) == len(_HEADINGS):
+        return header, columns(header.names)
+    if len(columns(header.names)) == 2:
+        raise FileError(f"lacks a column in its header, line {header.line}. Name them subject, object and label.")
+    first_pair = find_header(text, _is_pair)
+    return first_pair._replace(line=0, names=first_pair.names or ["", "", ""]), [0, 1, 2]
+
+
+def _is_pair(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and _label(cells[2]) is not None
+
+
+def _last_word(name: str) -> str:
+    return match_key(name).rpartition(" ")[2]

@@ -1,0 +1,56 @@
+"""The funnel of a `collect` run, and what each rule did, as text."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from attitude_core.supervision.guards import GUARDS
+
+
+def summarize(counted: Mapping[str, int]) -> str:
+    counts = Counter(counted)
+
+    def share(name: str) -> str:
+        return f"{counts[name] / max(counts['titles'], 1):.1%} of titles"
+
+    reasons = {name.partition(":")[2]: count for name, count in counts.items() if name.startswith("rejected:")}
+    rows = [
+        ("records read", counts["records"], ""),
+        ("  rejected", sum(reasons.values()), ", ".join(f"{name}: {n:,}" for name, n in sorted(reasons.items()))),
+        ("  repeats", counts["repeats"], ""),
+        ("  with no title", counts["untitled"], ""),
+        ("titles", counts["titles"], ""),
+        ("  with two names", counts["two_names"], ""),
+        ("  with entries between them", counts["entries"], share("entries")),
+        *(
+            (f"    {action} by {guard}", counts[f"{action}:{guard}"], "")
+            for guard in GUARDS
+            for action in ("stopped", "turned")
+            if counts[f"{action}:{guard}"]
+        ),
+        ("  frame rule fires", counts["frames"], share("frames")),
+        ("  pair rule fires", counts["pairs"], f"{share('pairs')}; pairs in the list: {counts['listed']:,}"),
+        ("  rules agree", counts["agree"], share("agree")),
+        ("  rules conflict", counts["conflict"], share("conflict")),
+        ("titles labelled", counts["labelled"], ""),
+        ("  reprints", counts["reprints"], ""),
+        ("  undone by the body", counts["undone"], ""),
+        ("documents kept", counts["documents"], f"attitudes: {counts['pos']:,} pos, {counts['neg']:,} neg"),
+        ("body sentences kept", counts["sentences"], ""),
+    ]
+    return "\n".join(f"{name:<30} {count:>10,}" + (f"  ({note})" if note else "") for name, count, note in rows)
+
+
+def why_nothing(counted: Mapping[str, int]) -> str:
+    """The step of the funnel at which nothing was left, and the way out."""
+    counts = Counter(counted)
+    if not counts["titles"]:
+        return "No document has a title, and the rules read only titles. --title-column names the column."
+    if not counts["two_names"]:
+        return "No title names two entities."
+    if counts["labelled"]:
+        return "The bodies bear out none of the labelled titles."
+    if not counts["frames"]:
+        return "The frame rule fires on no title. Give a larger archive, or a list with --pairs and --rule pairs."
+    if not counts["listed"]:
+        return "No pair is labelled often enough to be listed. Give --pairs, a lower --min-stories or --rule frames."
+    return "The pair list bears out no title. Check its names and labels, or use --rule frames."
