@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, product
+from itertools import accumulate, pairwise, product
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -88,7 +88,7 @@ def invented(numbers: range, total: int) -> list[Row]:
             continue
         names = list(dict.fromkeys(rng.choices(NAMES, cum_weights=NAME_WEIGHTS, k=10)))
         attitudes = []
-        for subject, target in zip(names[:3], names[1:4], strict=False):
+        for subject, target in pairwise(names[:4]):
             are_friends = (ord(subject[0]) + ord(target[0])) % 2 != (rng.random() < 0.1)
             words = " ".join(rng.choices(WORDS, k=18))
             attitudes.append((subject, target, "pos" if are_friends else "neg", rng.uniform(0.45, 1), words))

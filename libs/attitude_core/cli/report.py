@@ -35,6 +35,5 @@ def report(
     made = write_report(store, to, settings)
     export.warn_of_unmatched(aliases, made.unused_aliases, made.unmatched)
     pairs = f"{made.pairs:,}" if made.pairs == made.all_pairs else f"{made.pairs:,} of {made.all_pairs:,}"
-    typer.echo(
-        f"Wrote {to} ({made.size / 1e6:.1f} MB). Documents: {made.documents:,}, pairs: {pairs}, quotes: {made.quotes:,}."
-    )
+    held = f"Documents: {made.documents:,}, pairs: {pairs}, sentences: {made.quotes:,}."
+    typer.echo(f"Wrote {to} ({made.size / 1e6:.1f} MB). {held}")

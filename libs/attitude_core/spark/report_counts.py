@@ -30,7 +30,7 @@ def count_cells(facts: DataFrame) -> DataFrame:
 
 
 def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, dict[str, int]]]:
-    """The topics with the most stories, ranked, and the totals of all. A topic is kept whole, so its counts are exact."""
+    """The topics with the most stories, ranked, and the totals of all. Each is kept whole, so its counts are exact."""
     sizes = cells.groupBy("topic").agg(F.sum("stories").alias("stories"), F.sum(F.size("spots")).alias("spots"))
     is_pair = F.shiftright("topic", TOPIC_BITS) != F.col("topic") % (1 << TOPIC_BITS)
     sums = sizes.groupBy(is_pair.alias("is_pair")).agg(F.count("*"), F.sum("stories")).collect()

@@ -19,14 +19,15 @@ function shiftOf(before, after, share) {
   const volume = gStatistic([earlier, later], [total * (1 - share), total * share]);
   const expected = [earlier, later].flatMap((size) => [POS, NEG].map((at) => (size * (before[at] + after[at])) / total));
   const sign = gStatistic([before[POS], before[NEG], after[POS], after[NEG]], expected);
-  if (sign < NOTABLE && sign <= volume) {
-    const rose = later > total * share;
-    return { score: volume, what: !earlier ? "Appeared" : !later ? "Went quiet" : rose ? "Louder" : "Quieter" };
-  }
+  const loudness = !earlier ? "Appeared" : !later ? "Went quiet" : later > total * share ? "Louder" : "Quieter";
   const isWarmer = after[POS] / later > before[POS] / earlier;
   const hasTurned = (before[POS] - before[NEG]) * (after[POS] - after[NEG]) < 0;
-  const what = hasTurned ? (isWarmer ? "Turned for" : "Turned against") : isWarmer ? "Warmer" : "Colder";
-  return { score: sign, what, sign: isWarmer ? "pos" : "neg" };
+  const warmth = hasTurned ? (isWarmer ? "Turned for" : "Turned against") : isWarmer ? "Warmer" : "Colder";
+  const [first, second] = [
+    { score: volume, what: loudness, look: "plain" },
+    { score: sign, what: warmth, look: isWarmer ? "pos" : "neg" },
+  ].sort((one, other) => other.score - one.score);
+  return { score: first.score, shifts: second.score >= STRONG ? [first, second] : [first] };
 }
 
 // Filters for the `length` steps that end the range, and for the same number before them.
@@ -71,7 +72,10 @@ function changesView(filter) {
 
   function draw(row) {
     const most = Math.max(weightOf(row.before), weightOf(row.after));
-    const verdict = [h(`b.${row.sign ?? "plain"}`, row.what), row.score < STRONG && " · may be chance"];
+    const verdict = [
+      row.shifts.map(({ what, look }, index) => [index && " · ", h(`b.${look}`, what)]),
+      row.score < STRONG && " · may be chance",
+    ];
     const name = h("span.name", topicName(row.topic), h("small", verdict));
     return h("button.row.two", { onclick: () => openTopic(row.topic, both) }, name, tally(row.before, most), tally(row.after, most));
   }
@@ -79,6 +83,6 @@ function changesView(filter) {
   return [
     h("div.bar-above", h("p.muted", "Pairs whose sign or share of the news shifted, the clearest first."), control),
     h("div.row.two.heading", h("span.name", "Pair"), column(before), column(after)),
-    paged(rows, draw, 20, "No pair shifted by more than chance would explain. A longer stretch has more stories."),
+    paged(rows, draw, 20, "No pair shifted by more than chance would explain."),
   ];
 }

@@ -4,6 +4,7 @@ const LABELS = ["pos", "neg", "neu"];
 // Blue and vermilion from the Okabe-Ito palette. A sign, a direction or a dash always says the same as the colour.
 const COLOURS = { pos: "#0072b2", neg: "#d55e00", neu: "#a9afb8", mixed: "#6e737d" };
 const MAX_BARS = 72;
+const MAX_GAP = 12, CUT_GAP = 3;
 
 const isTone = (topic) => topic.subject === topic.object;
 const wordsFor = (topic) => (isTone(topic) ? ["Positive", "Negative", "Neutral"] : ["For", "Against"]);
@@ -39,7 +40,17 @@ function barSpans(filter) {
     if (spans.at(-1)?.step === step) spans.at(-1).to = period;
     else spans.push({ step, from: period, to: period, name: isYearly ? year : periodName(period) });
   }
-  return spans;
+  return withGapsCut(spans);
+}
+
+// One stray date would squeeze all the other bars together, so a long time with no documents is cut short.
+function withGapsCut(spans) {
+  let skipped = 0;
+  return spans.map((span, bar) => {
+    const gap = bar ? span.step - spans[bar - 1].step : 0, followsCut = gap > MAX_GAP;
+    if (followsCut) skipped += gap - CUT_GAP;
+    return { ...span, step: span.step - skipped, followsCut };
+  });
 }
 
 // Stories for above the line and against below it. `onPick` gets a label and a span.
@@ -57,27 +68,30 @@ function timeline(topic, filter, height, onPick) {
       hovertext: spans.map(({ name }, bar) => `${name}<br>${wordsFor(topic)[label]}: ${stories(counts[bar])}`),
     };
   });
-  const [up, down] = traces.map(({ y }) => Math.max(1, largest(y.map(Math.abs))));
+  const [up, down] = traces.map(({ y }) => largest(y.map(Math.abs)));
   const [first, last] = [spans[0].step, spans.at(-1).step];
-  const ticks = [];
-  for (const span of spans) if (!ticks.length || span.step - ticks.at(-1).step > (last - first) / 4) ticks.push(span);
+  const ticks = [spans[0]], apart = (last - first) / 3.5;
+  for (const span of spans) if (span.step - ticks.at(-1).step > apart && last - span.step > apart) ticks.push(span);
+  if (last > first) ticks.push(spans.at(-1));
+  const cuts = spans.filter(({ followsCut }) => followsCut).map(({ step }) => step - CUT_GAP / 2);
   const axis = { fixedrange: true, automargin: true, tickfont: { size: 11, color: "#5b6472" } };
   const ticktext = ticks.map(({ name }) => name.replace("week of ", ""));
   const layout = {
     barmode: "relative",
-    margin: { l: 30, r: 20, t: 8, b: 22 },
-    xaxis: { ...axis, range: [first - 0.6, last + 0.6], tickvals: ticks.map(({ step }) => step), ticktext, zeroline: false },
+    margin: { l: 30, r: 30, t: 8, b: 22 },
+    annotations: cuts.map((x) => ({ x, y: 0, text: "//", showarrow: false, bgcolor: "#fff" })),
+    xaxis: { ...axis, range: [first - 0.6, last + 0.6], tickvals: ticks.map(({ step }) => step), ticktext, tickangle: 0, zeroline: false },
     yaxis: {
       ...axis,
       range: [-down - (up + down) / 20, up + (up + down) / 20],
       tickvals: [-down, up],
-      ticktext: [`−${number(down)}`, `+${number(up)}`],
+      ticktext: [down ? `−${number(down)}` : "0", up ? `+${number(up)}` : "0"],
       zerolinecolor: "#8b93a0",
     },
   };
   const undated = weightOf(history.at(-1));
   return [
-    chart(height, traces, layout, (point) => onPick(point.curveNumber, spans[point.pointNumber])),
+    up + down && chart(height, traces, layout, (point) => onPick(point.curveNumber, spans[point.pointNumber])),
     undated && h("p.muted", `Not on the timeline: ${stories(undated)} with no date.`),
   ];
 }

@@ -3,6 +3,7 @@
 const POS = 0, NEG = 1, NEU = 2;
 const ALL_SOURCES = -1;
 const TYPES = { PER: "People", ORG: "Organisations", LOC: "Places" };
+const TYPE_NAMES = { PER: "person", ORG: "organisation", LOC: "place" };
 
 let data;
 // A topic is a pair, or an entity's tone. Topics are { id, subject, object }, and entities { name, type, tone }.

@@ -29,7 +29,7 @@ function entityView(filter) {
   }
   const shown = strongest(rows, isNarrow() ? 10 : 16);
   return [
-    h("h2.entity", entity.name, h("small", TYPES[entity.type])),
+    h("h2.entity", entity.name, h("small", TYPE_NAMES[entity.type])),
     h(
       "div.sides",
       side("Is for", "subject", POS),

@@ -55,7 +55,8 @@ function graph(rows, filter) {
       });
     const style = `left: ${points[node].x}px; top: ${points[node].y}px; max-width: ${nodeWidth}px`;
     const events = { onclick: () => showEntity(entity), onmouseenter: spotlight(true), onmouseleave: spotlight(false) };
-    return h(`button.node.${entity.type}`, { style, title: entity.name, ...events }, h("span", entity.name));
+    const isLong = entity.name.length > 22 || /[^\s-]{12}/.test(entity.name);
+    return h(`button.node.${entity.type}`, { style, title: entity.name, ...events }, h(isLong ? "span.long" : "span", entity.name));
   });
   element.append(...buttons);
 
@@ -67,22 +68,39 @@ function graph(rows, filter) {
       const [from, to] = [topic.subject, topic.object].map((end) => boxes[nodes.indexOf(end)]);
       const hasReverse = rows.some((row) => row.topic === reverseOf(topic));
       const thickness = 0.8 + 5.2 * Math.sqrt(weightOf(counts) / most);
-      drawing.prepend(edge(topic, counts, filter, arrowShape(from, to, thickness, hasReverse ? 22 : 0), thickness));
+      const shape = arrowShape(clearestCurve(from, to, boxes, hasReverse), from, to, thickness);
+      drawing.prepend(edge(topic, counts, filter, shape, thickness));
     }
     markOpenedEdge();
   });
   return element;
 }
 
-// A curve that bends to its own right, so that the two directions of a pair lie side by side.
-function arrowShape(from, to, thickness, bend) {
+const isOver = (point, box, margin) =>
+  Math.abs(point.x - box.x) <= box.w / 2 + margin && Math.abs(point.y - box.y) <= box.h / 2 + margin;
+
+// An arrow that ran under a third name would seem to end there, so it takes the least bend that passes clear.
+// The two directions of a pair each bend to their own right, and so lie side by side.
+function clearestCurve(from, to, boxes, hasReverse) {
   const dx = to.x - from.x, dy = to.y - from.y, length = Math.hypot(dx, dy);
-  const curve = range(201).map((step) => {
-    const t = step / 200, aside = bend * (0.2 + 1.5 * t * (1 - t));
-    return { x: from.x + t * dx - (aside * dy) / length, y: from.y + t * dy + (aside * dx) / length };
-  });
-  const isOutside = (point, box) => Math.abs(point.x - box.x) > box.w / 2 + 2 || Math.abs(point.y - box.y) > box.h / 2 + 2;
-  const visible = curve.filter((point) => isOutside(point, from) && isOutside(point, to));
+  const others = boxes.filter((box) => box !== from && box !== to);
+  const width = viewWidth();
+  const isHidden = (point) => point.x < 0 || point.x > width || point.y < 0 || others.some((box) => isOver(point, box, 6));
+  let best;
+  for (const bend of hasReverse ? [8, 20, 36, 56, 80] : [0, 16, -16, 34, -34, 56, -56, 80, -80]) {
+    const curve = range(201).map((step) => {
+      const t = step / 200, aside = (hasReverse ? 4 : 0) + 4 * bend * t * (1 - t);
+      return { x: from.x + t * dx - (aside * dy) / length, y: from.y + t * dy + (aside * dx) / length };
+    });
+    const hidden = curve.filter(isHidden).length;
+    if (!hidden) return curve;
+    if (!best || hidden < best.hidden) best = { curve, hidden };
+  }
+  return best.curve;
+}
+
+function arrowShape(curve, from, to, thickness) {
+  const visible = curve.filter((point) => !isOver(point, from, 2) && !isOver(point, to, 2));
   if (visible.length < 2) return { line: "", head: "" };
   const tip = visible.at(-1), size = 7 + 1.5 * thickness;
   const shaft = visible.filter((point, index) => !index || Math.hypot(point.x - tip.x, point.y - tip.y) >= size);

@@ -11,7 +11,8 @@ function loadQuotes() {
   return quotesLoading;
 }
 
-// One quote for a story, from its earliest document that the filter finds. The newest story comes first.
+// One quote for a story, from its earliest document that the filter finds. The newest come first, and the
+// neutral ones last.
 // `span` keeps only the stories that are first found in those periods, as a timeline counts them.
 async function quotesOf(topic, filter, label, span) {
   const { documents, byTopic, ...columns } = await loadQuotes();
@@ -31,7 +32,8 @@ async function quotesOf(topic, filter, label, span) {
   }
   return [...firsts.values()]
     .filter(({ period }) => !span || (period >= span.from && period <= span.to))
-    .sort((one, other) => (other.day ?? "").localeCompare(one.day ?? "") || other.percent - one.percent);
+    .sort((one, other) => (other.day ?? "").localeCompare(one.day ?? "") || other.percent - one.percent)
+    .sort((one, other) => (one.label === NEU) - (other.label === NEU));
 }
 
 function quoteCard(quote, topic) {

@@ -25,7 +25,7 @@ function searchBox() {
     const option = (entity, index) => {
       // On mousedown, since the input's blur hides the list before a click would arrive.
       const attributes = { role: "option", "aria-selected": String(index === active), onmousedown: () => pick(entity) };
-      return h("div", attributes, entity.name, h("small", TYPES[entity.type]));
+      return h("div", attributes, entity.name, h("small", TYPE_NAMES[entity.type]));
     };
     replace(list, found.length ? found.map(option) : h("p.muted", "No such entity on this page."));
     list.hidden = !input.value.trim();
