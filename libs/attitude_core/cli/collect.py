@@ -63,8 +63,8 @@ def collect(
     typer.echo(summarize(result.counts))
     if not pairs:
         typer.echo(f"The mined list is {out.rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs.")
-    unmet = [f"no title matches {pairs}, line {p.line} ({p.subject} → {p.object})" for p in result.unmet_pairs if pairs]
-    for notes in (unmet, result.unreadable):
+    unmet = [f"no searched title has {pairs}, line {p.line} ({p.subject} → {p.object})" for p in result.unmet_pairs]
+    for notes in (unmet if pairs else [], result.unreadable):
         for note in notes[:PROBLEMS_SHOWN]:
             typer.echo(f"attitudes: {note}", err=True)
         if len(notes) > PROBLEMS_SHOWN:

@@ -51,5 +51,8 @@ def read_rows(folder: Path, corpus: str) -> Iterator[dict[str, Any]]:
     if corpus not in corpora:
         raise AttitudesError(f"{folder} has no features of {corpus!r}. It has: {', '.join(corpora)}.")
     columns = [name for name in SCHEMA.names if name not in ("kinds", "lemmas", "parts_of_speech")]
-    for batch in ds.dataset(folder, SCHEMA).to_batches(columns, filter=ds.field("corpus") == corpus):
-        yield from batch.to_pylist()
+    try:
+        for batch in ds.dataset(folder, SCHEMA).to_batches(columns, filter=ds.field("corpus") == corpus):
+            yield from batch.to_pylist()
+    except (pa.ArrowException, OSError) as error:
+        raise AttitudesError(f"{folder} holds a damaged file: {error}. Run `attitudes featurize` again.") from error

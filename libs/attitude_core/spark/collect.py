@@ -26,7 +26,7 @@ from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
 from attitude_core.sources.news import NewsFile, ReadOptions, list_files
 from attitude_core.sources.news.files import readable_name
 from attitude_core.spark import collect_tasks as tasks
-from attitude_core.spark.news import UNREADABLE_FILE, read_records, spread_documents
+from attitude_core.spark.collect_records import sift_records
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import task_slots
@@ -36,6 +36,7 @@ from attitude_core.store.reprints import mark_reprints
 from attitude_core.supervision.guards import GUARDS, check_names
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
 from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs, parse_pairs
+from attitude_core.supervision.sieve import Sieve
 from attitude_core.supervision.summary import summarize, why_nothing
 from attitude_core.supervision.titles import polar_matcher
 from attitude_core.text.frames import Matcher
@@ -80,17 +81,18 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     aliases = _aliases(settings.aliases) if settings.aliases else {}
     edition = collected.next_edition(root, pairs_file)
     files = _input_files(inputs, root)
-    frames = polar_matcher(read_frames())
+    frames = read_frames()
+    sieve = None if settings.rule is Rule.PAIRS else Sieve(frames, settings.guards)
     run = uuid4().hex[:12]
     scratch = collected.scratch_folder(root, edition, run)
 
     with spark_session("attitudes collect", settings.master) as spark:
-        job = _Job(spark, root, files, settings.reading)
+        job = _Job(spark, root, sift_records(spark, files, settings.reading, sieve))
         try:
-            unreadable = job.read_archive()
+            unreadable = job.read_archive(len(files))
             if unreadable and edition > 1:
                 raise AttitudesError(f"{unreadable[0]} {root} is left as it was, since the new corpus would lack news.")
-            names = Names(job.read_titles(frames, settings.guards), aliases)
+            names = Names(job.read_titles(polar_matcher(frames), settings.guards), aliases)
             stories = job.stories(job.titles.where("voted"))
             if pairs_file is None:
                 pairs_file, pairs = _mined_pairs(stories, names, settings)
@@ -103,7 +105,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
             job.counts["reprints"] = job.counts["labelled"] - len(findings)
             parts = job.write_articles(findings, names, scratch) if findings else []
             if not parts:
-                reasons = " ".join([why_nothing(job.counts), *unreadable[:1]])
+                reasons = " ".join([why_nothing(job.counts, settings.rule), *unreadable[:1]])
                 raise AttitudesError(
                     f"The archive has no usable title, so nothing was written to {root}. {reasons}\n"
                     f"{summarize(job.counts)}"
@@ -178,22 +180,20 @@ def _first_printings(stories: Sequence[_Story], rules: tasks.Rules) -> dict[int,
 class _Job:
     """One run's work on Spark. Bodies wait on the executors' disks while the titles are judged."""
 
-    def __init__(self, spark: SparkSession, root: Location, files: Sequence[NewsFile], options: ReadOptions) -> None:
-        self.spark, self.root, self.files = spark, root, files
+    def __init__(self, spark: SparkSession, root: Location, records: DataFrame) -> None:
+        self.spark, self.root, self.records = spark, root, records
         self.counts: Counter[str] = Counter()
-        self.records = read_records(spark, files, options).withColumn("row", F.xxhash64("file", "position"))
         self.titles = self.records.limit(0)
 
     def release(self) -> None:
         self.titles.unpersist()
         self.records.unpersist()
 
-    def read_archive(self) -> list[str]:
+    def read_archive(self, files: int) -> list[str]:
         """Gives what is wrong with each file that could not be read to its end."""
-        with stage(self.spark, f"Reading {len(self.files):,} files."):
+        with stage(self.spark, f"Reading {files:,} files."):
             self.records.persist(StorageLevel.DISK_ONLY)
-            fault = F.when(F.col("reason") == UNREADABLE_FILE, F.col("detail")).alias("fault")
-            totals = self.records.groupBy("reason", fault, (F.trim("title") != "").alias("titled")).count().collect()
+            totals = self.records.groupBy("reason", "fault", "titled").count().collect()
         for total in totals:
             if not total["fault"]:
                 kind = f"rejected:{total['reason']}" if total["reason"] else "titled" if total["titled"] else "untitled"
@@ -205,7 +205,8 @@ class _Job:
         titled = self.counts.pop("titled", 0)
         newest = Window.partitionBy("doc_id").orderBy(F.desc_nulls_last("date"), F.desc("file"), F.desc("position"))
         titles = (
-            spread_documents(self.records.where(F.trim("title") != ""), self._partitions(titled, TASK_TITLES))
+            self.records.where("titled")
+            .repartition(self._partitions(titled, TASK_TITLES), "doc_id")
             .withColumn("rank", F.row_number().over(newest))
             .where("rank = 1")
             .select("row", "title")
@@ -215,9 +216,15 @@ class _Job:
             self.titles.persist(StorageLevel.DISK_ONLY)
             # Each title gives one row more, with no name, by which the titles are counted.
             each = F.explode(F.concat("names", F.array(F.lit(None)))).alias("entity")
-            counted = self.titles.select(each).groupBy("entity.name", "entity.type").count().toArrow().to_pydict()
-        counts = {(name, kind): count for name, kind, count in zip(*counted.values(), strict=True)}
-        self.counts["titles"] = counts.pop((None, None), 0)
+            passed = F.col("row").isNotNull().alias("passed")
+            counted = self.titles.select(each, passed).groupBy("entity.name", "entity.type", "passed").count()
+            columns = counted.toArrow().to_pydict().values()
+        counts = {}
+        for name, kind, has_passed, count in zip(*columns, strict=True):
+            if name is None:
+                self.counts.update(titles=count, passed=count if has_passed else 0)
+            else:
+                counts[name, kind] = count
         self.counts["repeats"] = titled - self.counts["titles"]
         return {match_key(name): shown for (name, _), shown in join_names(counts).items()}
 
@@ -272,8 +279,8 @@ class _Job:
 
     def _articles(self, rows: list[int]) -> DataFrame:
         wanted = F.broadcast(self.spark.createDataFrame(pa.table({"row": pa.array(rows, pa.int64())})))
-        return spread_documents(
-            self.records.join(wanted, "row", "left_semi"), self._partitions(len(rows), TASK_ARTICLES)
+        return self.records.join(wanted, "row", "left_semi").repartition(
+            self._partitions(len(rows), TASK_ARTICLES), "doc_id"
         )
 
     def _partitions(self, count: int, each: int) -> int:

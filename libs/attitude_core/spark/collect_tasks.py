@@ -41,8 +41,8 @@ SIGNED = pa.schema(
     {
         "row": pa.int64(),
         "doc_id": pa.string(),
-        "version": pa.int64(),
         "date": pa.timestamp("us", "UTC"),
+        "version": pa.int64(),
         "day": pa.date32(),
         "signature": pa.binary(),
     }
@@ -55,9 +55,10 @@ Rules = tuple[PairList, Names, Rule]
 
 def read_titles(frames: Matcher[Frame], guards: Collection[str], batches: Batches) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        rows = []
-        titles = [Article(title) for title in batch["title"].to_pylist()]
-        for row, parts in zip(batch["row"].to_pylist(), _analyse(titles), strict=True):
+        passed = batch.drop_null()
+        rows: list[dict[str, Any]] = [{"names": []}] * (len(batch) - len(passed))  # these are only counted
+        titles = [Article(title) for title in passed["title"].to_pylist()]
+        for row, parts in zip(passed["row"].to_pylist(), analyse_articles(titles), strict=True):
             reading = read_title(*parts, frames, guards) if parts else Reading([], [], [], [])
             names = set(reading.entities)
             rows.append(
@@ -89,7 +90,9 @@ def keep_labelled(rules: "Broadcast[Rules]", batches: Batches) -> Iterator[pa.Re
 def sign_articles(batches: Batches) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         signatures = map(signature, batch["title"].to_pylist(), batch["text"].to_pylist())
-        yield batch.append_column("signature", pa.array(signatures, pa.binary())).select(SIGNED.names).cast(SIGNED)
+        # `mark_reprints` wants a version and a day. Here a document has one version, and no day is ever looked up.
+        added = [batch["row"], pa.nulls(len(batch), pa.date32()), pa.array(signatures, pa.binary())]
+        yield pa.record_batch([batch["row"], batch["doc_id"], batch["date"], *added], SIGNED.names).cast(SIGNED)
 
 
 def write_articles(
@@ -101,7 +104,9 @@ def write_articles(
     rows: list[dict[str, Any]] = []
     for batch in batches:
         records = batch.to_pylist()
-        for record, parts in zip(records, _analyse([Article(r["title"], r["text"]) for r in records]), strict=True):
+        for record, parts in zip(
+            records, analyse_articles([Article(r["title"], r["text"]) for r in records]), strict=True
+        ):
             labelled = label_article(*parts, findings[record["row"]], names) if parts else None
             if labelled is None:
                 counts["undone"] += 1
@@ -133,7 +138,7 @@ def shared_tagger() -> "Tagger":
     return Tagger()
 
 
-def _analyse(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
+def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
     """Each article's tokens, its mentions and the entity of each; None for one past the size limits."""
     from attitude_core.models.reader import analyse, batches
 

@@ -117,7 +117,8 @@ def other_verb(claim: Claim) -> Claim | None:
         elif _tag(word).POS in _VERBS:
             negated = claim.title.words[at - 1].lower() == "не"
             declares = lemma(word) == "заявить" and wording.DECLARED.intersection(claim.title.words[at + 2 : at + 3])
-            if negated or not (declares or lemma(word) in wording.AUXILIARIES):
+            undergoes = claim.reverse and lemma(word) in wording.UNDERGOING
+            if negated or not (declares or undergoes or lemma(word) in wording.AUXILIARIES):
                 return None
     return claim
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from attitude_core.supervision.guards import GUARDS
+from attitude_core.supervision.labelling import Rule
 
 
 def summarize(counted: Mapping[str, int]) -> str:
@@ -19,6 +20,7 @@ def summarize(counted: Mapping[str, int]) -> str:
         ("  repeats", counts["repeats"], ""),
         ("  with no title", counts["untitled"], ""),
         ("titles", counts["titles"], ""),
+        ("  searched for names", counts["passed"], share("passed")),
         ("  with two names", counts["two_names"], ""),
         ("  with entries between them", counts["entries"], share("entries")),
         *(
@@ -40,16 +42,14 @@ def summarize(counted: Mapping[str, int]) -> str:
     return "\n".join(f"{name:<30} {count:>10,}" + (f"  ({note})" if note else "") for name, count, note in rows)
 
 
-def why_nothing(counted: Mapping[str, int]) -> str:
+def why_nothing(counted: Mapping[str, int], rule: Rule) -> str:
     """The step of the funnel at which nothing was left, and the way out."""
     counts = Counter(counted)
     if not counts["titles"]:
         return "No document has a title, and the rules read only titles. --title-column names the column."
-    if not counts["two_names"]:
-        return "No title names two entities."
     if counts["labelled"]:
         return "The bodies bear out none of the labelled titles."
-    if not counts["frames"]:
+    if not counts["frames"] and rule is not Rule.PAIRS:
         return "The frame rule fires on no title. Give a larger archive, or a list with --pairs and --rule pairs."
     if not counts["listed"]:
         return "No pair is labelled often enough to be listed. Give --pairs, a lower --min-stories or --rule frames."

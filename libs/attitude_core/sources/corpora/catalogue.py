@@ -5,6 +5,7 @@ from pathlib import Path
 
 from attitude_core.errors import AttitudesError
 from attitude_core.sources.corpora import collected
+from attitude_core.sources.corpora.answers import is_answers, read_answers
 from attitude_core.sources.corpora.generated import read_generated
 from attitude_core.sources.corpora.labelled import LabelledDocument
 from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
@@ -30,6 +31,8 @@ def open_corpus(corpus: str) -> tuple[str, Iterator[Part]]:
     if corpus in NAMED:
         return corpus, _batches(NAMED[corpus]())
     location, path = Location.parse(corpus), Path(corpus).expanduser()
+    if is_answers(path):
+        return path.stem if path.is_file() else location.name, _batches(read_answers(path))
     if path.is_file():
         return path.stem, _batches(read_ruattitudes(path))
     if location.exists():

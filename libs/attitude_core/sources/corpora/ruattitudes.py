@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -13,7 +14,9 @@ from attitude_core.sources.corpora.folder import corpus_file
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence
 
 SEPARATOR = "-----------"
-_OBJECT = re.compile(r"'(.*)' b:\((\d+),(\d+)\) oi:\[(\d+)\] si:\{(-?\d+)\}(?: d:\w+)?(?: t:\[(\w*)\])?\s*(<AUTH>)?")
+_OBJECT = re.compile(
+    r"'(.*)' b:\((\d+),([1-9]\d*)\) oi:\[(\d+)\] si:\{(-?\d+)\}(?: d:\w+)?(?: t:\[(\w*)\])?\s*(<AUTH>)?"
+)
 _ATTITUDE = re.compile(r".* b:\((-?1)\) oi:\[(\d+), ?(\d+)\].*")
 # v2.0 also marks dates, nationalities and the like, which are not entities here.
 _TYPES: dict[str, EntityType] = {"PER": "PER", "PERSON": "PER", "ORG": "ORG", "LOC": "LOC", "GPE": "LOC"}
@@ -33,7 +36,7 @@ def read_ruattitudes(path: Path | None = None) -> Iterator[LabelledDocument]:
         else:
             with path.open(encoding="utf-8-sig", newline="\n") as lines:
                 yield from _documents(lines)
-    except (ValueError, zipfile.BadZipFile) as error:
+    except (ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise AttitudesError(f"{path} is not a UTF-8 file in RuAttitudes' format: {error}") from error
 
 
@@ -60,6 +63,8 @@ def _documents(lines: Iterable[str]) -> Iterator[LabelledDocument]:
             objects, attitudes = [], []
         elif key not in _OTHER_LINES:
             raise ValueError(f"line {number}: {line.strip()[:80]!r}")
+    if objects or attitudes:
+        raise ValueError("it is cut short, since its last objects have no sentence")
     if document.sentences:
         yield document
 
