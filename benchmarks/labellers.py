@@ -4,6 +4,7 @@ python -m benchmarks.labellers
 """
 
 import csv
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from attitude_core.labelling.controls import mix_in
 from attitude_core.labelling.exchange import read_exports
 from attitude_core.labelling.items import Choice, Item, Target, pack
 from attitude_core.labelling.quality import Rules, screen
-from attitude_core.labelling.voting import TOO_FEW, Method, decide
+from attitude_core.labelling.voting import TOO_FEW, Method, Verdict, decide
 from attitude_core.sources.corpora.rusentne import TARGET, read_rusentne
 
 LABELS = (Choice.POS, Choice.NEU, Choice.NEG)
@@ -69,6 +70,10 @@ class Platform:
                     about = [f"{name} {started}", name, started, self._clock]
                     rows.writerows([cell, self._answer(i, habit), "".join(i.gold), *about] for cell, i in page.items())
 
+    def judge(self, way: str, verdicts: Sequence[Verdict]) -> dict[str, float]:
+        hits = [(self.answers[verdict.item.id],) == verdict.labels for verdict in verdicts if verdict.labels]
+        return {f"{way}, labelled": len(hits) / len(verdicts), f"{way}, right": fmean(hits)}
+
     def _answer(self, item: Item, habit: Habit) -> Choice:
         right = self.answers[item.id]
         if self._dice.random() < (habit.entry_accuracy if item.role == "entry" else habit.accuracy):
@@ -103,10 +108,16 @@ def simulate(truth: dict[Item, Choice], export: Path, seed: int, methods: Sequen
         ways = {"plain majority": decide(items, [vote for record in records for vote in record.answers], OVERLAP)}
         ways |= {f"rules and {method}": decide(items, counted, OVERLAP, method) for method in methods}
         for way, verdicts in ways.items():
-            hits = [(platform.answers[v.item.id],) == v.labels for v in verdicts if v.labels]
-            found |= {f"{way}, labelled": len(hits) / len(verdicts), f"{way}, right": fmean(hits)}
+            found |= platform.judge(way, verdicts)
         figures |= {f"round {number}: {name}": value for name, value in found.items()}
-    return figures
+
+    # The same effort with no rules at all: nobody is screened, and every item gets as many votes, rounded up.
+    tasks = rows[ENTRY_ITEMS + CONTROLS :]
+    overlap = math.ceil(sum(vote.item.role == "task" for vote in votes) / len(tasks))
+    platform = Platform(truth, export, seed)
+    platform.hand_out(tasks, list(platform.people), overlap)
+    unscreened = platform.judge("no rules, equal effort: plain majority", decide(*read_exports([export]), OVERLAP))
+    return figures | unscreened | {"no rules, equal effort: votes for an item": overlap}
 
 
 def main() -> None:
@@ -116,7 +127,7 @@ def main() -> None:
     print(f"{len(truth):,} rows, simulated labellers; the mean and the range over {SEEDS} seeds")
     for name in runs[0]:
         values = [run[name] for run in runs]
-        print(f"{name:<50}{fmean(values):>7.1%}  {min(values):.1%} to {max(values):.1%}")
+        print(f"{name:<50}{fmean(values):>7.3f}  {min(values):.3f} to {max(values):.3f}")
 
 
 if __name__ == "__main__":

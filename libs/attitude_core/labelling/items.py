@@ -6,6 +6,7 @@ import html
 import zlib
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter
@@ -111,8 +112,9 @@ def pack(item: Item) -> str:
     return f"v{FORMAT_VERSION}." + base64.urlsafe_b64encode(zlib.compress(_PACKED.dump_json(item))).decode()
 
 
-def unpack(packed: Any) -> Item:
-    version, _, body = str(packed).strip().partition(".")
+@lru_cache(1000)  # a table repeats an item for each of its votes
+def unpack(packed: str) -> Item:
+    version, _, body = packed.strip().partition(".")
     if version != f"v{FORMAT_VERSION}" and version[:1] == "v" and version[1:].isdigit():
         raise RowError(f"the task has format {version[1:]}, and this release reads {FORMAT_VERSION}. Upgrade attitudes")
     try:

@@ -78,7 +78,7 @@ def read_tasks(path: Path, text: str) -> Iterator[tuple[Item, list[Vote]]]:
             except ValidationError as error:
                 fault = error.errors()[0]
                 raise RowError(f"{'.'.join(map(str, fault['loc'][:3]))}: {fault['msg']}") from error
-            item = unpack(task.data.get("item"))
+            item = unpack(str(task.data.get("item")))
             yield item, [_vote(item, annotation) for annotation in task.annotations]
 
 
