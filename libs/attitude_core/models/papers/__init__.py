@@ -1,0 +1,1 @@
+"""The two papers' models, built as published so that they can be compared."""
