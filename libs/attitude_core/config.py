@@ -21,6 +21,11 @@ class NetworkConfig(Strict):
     repetition: float = Field(0.5, ge=0, le=1)
 
 
+class Thresholds(Strict):
+    attitude: float = Field(0.5, ge=0, le=1)
+    sentiment: float = Field(0.5, ge=0, le=1)
+
+
 class Diet(Strict):
     """What a training step takes from one corpus."""
 
@@ -31,6 +36,9 @@ class Diet(Strict):
     by_sentence: bool = False
     # The loss of a neutral example, against 1 for the others.
     neutral_weight: PositiveFloat = 1.0
+    # Added to the logits, for a corpus that also labels what a text only implies. The model then learns to rank such
+    # cases above neutral ones while it keeps high confidence for what is stated.
+    leniency: float = 0.0
 
 
 class Stage(Strict):
@@ -52,8 +60,10 @@ class TrainConfig(Strict):
     weight_decay: float = Field(0.05, ge=0)
     pretraining: Stage | None = None
     tuning: Stage
-    # Thresholds come from this many extra tuning runs, each judged on training documents that it left out.
+    # The benchmarks' thresholds come from this many extra tuning runs, each judged on training documents that it left out.
     threshold_folds: int = Field(3, ge=2)
+    # What `score` and `extract` report. The benchmarks' thresholds, which give the best F1, are far looser.
+    scoring_thresholds: Thresholds = Thresholds()
 
 
 Config = TypeVar("Config", bound=BaseModel)

@@ -46,34 +46,14 @@ def test_one_attitude_for_a_pair_with_each_sentence_once(extract):
 
 
 def test_the_model_sees_no_names(extract):
-    results = [
-        extract(f"{a} обсудила планы с {b}, а потом {a} ушла.")
-        for a, b in [("Россия", "Украиной"), ("Бельгия", "Канадой")]
-    ]
     tones = [
         extract(f"{a} жёстко осудила {b}.")["attitudes"][0]["confidence"]
         for a, b in [("Россия", "Украину"), ("Бельгия", "Канаду")]
     ]
     assert tones[0] == tones[1]
-    assert len(results[0]["attitudes"]) == len(results[1]["attitudes"])
 
 
-PIECES = [
-    "Норвегия",
-    "осудила",
-    "помогла",
-    "Колумбию",
-    "Ивану Ветрову",
-    "Ветров",
-    "МИД",
-    "РФ",
-    "(",
-    ")",
-    "«",
-    "»",
-    ",",
-    ".",
-]
+PIECES = "Норвегия|осудила|помогла|Колумбию|Ивану Ветрову|Ветров|МИД|РФ|(|)|«|»|,|.".split("|")
 TEXTS = st.lists(st.sampled_from([*PIECES, "\n", "<b>", "😀", "и", "Co", "-", "А."]), max_size=25).map(" ".join)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from navec import Navec
 from slovnet import NER
 
-from attitude_core.models import tagger
+from attitude_core.models import tagger, vocabulary
 from attitude_core.records import Article
 from attitude_core.text.navec import natasha_file
 from attitude_core.text.tokens import tokenize
@@ -17,6 +17,7 @@ INVENTED = [
 
 def test_tags_equal_slovnets_own_across_block_edges(monkeypatch):
     monkeypatch.setattr(tagger, "_BLOCK", 7)
+    monkeypatch.setenv("ATTITUDES_FLOAT32", "1")
     stock = NER.load(natasha_file(NER_ARCHIVE))
     stock = stock.navec(Navec.load(natasha_file("emb/navec_news_v1_1B_250K_300d_100q.tar"))).infer
     sentences = [tokenize(Article(text=text)) for text in INVENTED]
@@ -25,3 +26,15 @@ def test_tags_equal_slovnets_own_across_block_edges(monkeypatch):
     codes, lengths = np.concatenate([s.codes for s in sentences]), np.array([len(s.codes) for s in sentences])
     assert tagger.Tagger().tag(codes, lengths).tolist() == expected.tolist()
     assert len(set(expected)) > 5
+
+
+def test_tags_are_the_same_after_the_kept_words_are_dropped(monkeypatch):
+    sentences = [tokenize(Article(text=text)) for text in INVENTED]
+    model = tagger.Tagger()
+
+    def tags():
+        return [model.tag(s.codes, np.array([len(s.codes)])).tolist() for s in sentences]
+
+    expected = tags()
+    monkeypatch.setattr(vocabulary, "_KEPT_WORDS", 0)
+    assert tags() == expected

@@ -12,6 +12,7 @@ from attitude_core.text.words import CAPITAL, MODEL_BITS, ROW_BITS, SHAPES, WORD
 
 ENTITY_TYPES: tuple[EntityType, ...] = get_args(EntityType)
 NO_ENTITY = -1
+_MASKS: dict[str, int] = {kind: pack(UNKNOWN_ROW, SHAPES - 1 - number, 0) for number, kind in enumerate(ENTITY_TYPES)}
 
 
 class Terms(NamedTuple):
@@ -24,9 +25,7 @@ class Terms(NamedTuple):
 def term_starts(token_count: int, mentions: Sequence[Mention]) -> np.ndarray:
     """The first token of each term."""
     opens = np.ones(token_count, bool)
-    for first, stop, _ in mentions:
-        if stop > first + 1:
-            opens[first + 1 : stop] = False
+    opens[[at for first, stop, _ in mentions if stop > first + 1 for at in range(first + 1, stop)]] = False
     return np.flatnonzero(opens)
 
 
@@ -39,10 +38,7 @@ def mask(
     missed = has(codes, CAPITAL) & np.roll(has(codes, WORD), 1)
     missed[bounds[:-1]] = False
     masked[missed] = masked[missed] & ~ROW_BITS | UNKNOWN_ROW
-    masked[places] = [
-        pack(UNKNOWN_ROW, SHAPES - 1 - ENTITY_TYPES.index(kind), case)  # type: ignore[arg-type]
-        for kind, case in zip(types, cases, strict=True)
-    ]
+    masked[places] = np.array([_MASKS[kind] for kind in types], int) | pack(0, 0, 1) * np.array(cases, int)
     return masked
 
 

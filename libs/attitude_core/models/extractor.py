@@ -20,7 +20,7 @@ _MARGIN = 20  # tokens kept around the mentions of a longer sentence
 
 class Extractor:
     def __init__(self, model: Model) -> None:
-        self._model, self._tagger = model, Tagger()
+        self._model, self._tagger, self._words = model, Tagger(), model.network.word_outputs()
 
     @classmethod
     def load(cls, folder: Path = DEFAULT_MODEL, threads: int = 1) -> "Extractor":
@@ -46,7 +46,7 @@ class Extractor:
         if not documents:
             return []
         terms = join([document.terms for document in documents])
-        found, thresholds = predict(self._model.network, terms), self._model.thresholds
+        found, thresholds = predict(self._model.network, terms, self._words), self._model.thresholds
         results: list[Result] = [{"entities": _entities(d), "attitudes": [], "sentiments": []} for d in documents]
         names = [entity.name for document in documents for entity in document.entities]
         owners = np.repeat(np.arange(len(documents)), np.diff(entity_offsets([d.terms for d in documents]))).tolist()

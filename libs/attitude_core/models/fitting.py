@@ -11,7 +11,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from attitude_core.config import Diet, Stage, TrainConfig
 from attitude_core.features.examples import CLASSES, Example
 from attitude_core.features.terms import entity_offsets, join
-from attitude_core.models.hardware import has_bfloat16
+from attitude_core.models.hardware import mixed_precision
 from attitude_core.models.network import Network
 from attitude_core.models.pooling import make_bags, pool, with_neutral
 from attitude_core.text.navec import UNKNOWN_ROW
@@ -38,11 +38,9 @@ def fit(
         optimizer, lambda step: min(1.0, 20 * (step + 1) / stage.steps) * (1 - 0.8 * step / stage.steps)
     )
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(0.0, 1 - 5 / stage.steps)))
-    device = next(network.parameters()).device
-    mixed_precision = has_bfloat16(device)
     network.train()
     for _ in range(stage.steps):
-        with torch.autocast(device.type, torch.bfloat16, enabled=mixed_precision):
+        with mixed_precision(network.device):
             loss = _loss(network, [(diet, next(feeds[name])) for name, diet in stage.corpora.items()], config, noise)
         optimizer.zero_grad()
         loss.backward()
@@ -91,8 +89,10 @@ def _loss(
     }
 
     signs = torch.from_numpy(np.concatenate([example.frame_signs for example in examples])).long().to(device)
+    guessed_signs = network.frames(scores.states).index_select(0, torch.from_numpy(scores.slots).to(device))
+    # Classes go first: over a short last dimension, a softmax takes many times as long.
     loss = config.frame_weight * functional.cross_entropy(
-        network.frames(scores.states).view(-1, len(CLASSES)), signs.ravel()
+        guessed_signs.view(-1, len(CLASSES)).T[None], signs.ravel()[None]
     )
     first = 0
     for diet, serving in servings:
@@ -107,5 +107,7 @@ def _loss(
         ):
             if own.any():
                 chosen, wanted = torch.from_numpy(own).to(device), torch.from_numpy(classes[own]).to(device)
-                loss = loss + diet.weight * functional.cross_entropy(with_neutral(logits[chosen]), wanted, weights)
+                loss = loss + diet.weight * functional.cross_entropy(
+                    with_neutral(logits[chosen] + diet.leniency), wanted, weights
+                )
     return loss

@@ -1,5 +1,8 @@
 """Choices that depend on the processor."""
 
+import os
+
+import numpy as np
 import torch
 from torch import nn
 
@@ -10,10 +13,33 @@ def training_device() -> torch.device:
 
 def has_bfloat16(device: torch.device) -> bool:
     """In hardware: emulated, it is slower than float32."""
+    if os.environ.get("ATTITUDES_FLOAT32"):
+        return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # only recent releases can tell
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def precision(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def padded_size(size: int) -> int:
+    """One of a few sizes, at most an eighth larger: oneDNN takes a millisecond to compile a kernel for each new one."""
+    step = max(32, 1 << max(size.bit_length() - 4, 0))
+    return (size // step + 1) * step
+
+
+def padded(rows: np.ndarray) -> np.ndarray:
+    """With zeros at the end, up to `padded_size`."""
+    longer = np.zeros((padded_size(len(rows)), *rows.shape[1:]), rows.dtype)
+    longer[: len(rows)] = rows
+    return longer
 
 
 class Dropout(nn.Module):

@@ -11,23 +11,21 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from attitude_core import bundle
-from attitude_core.config import NetworkConfig, Strict
+from attitude_core.config import NetworkConfig
+from attitude_core.config import Thresholds as Thresholds
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import CLASSES, Example
 from attitude_core.features.terms import Terms, entity_offsets, join, select, sentence_of
+from attitude_core.models.hardware import mixed_precision
 from attitude_core.models.network import Network
 from attitude_core.models.pooling import Bags, make_bags, pool, with_neutral
+from attitude_core.models.vocabulary import WordOutputs
 from attitude_core.records import Label
 
 _CHUNK_TERMS = 4096  # states that fit the processor's cache
 _EXAMPLES_AT_ONCE = 256
 
 Guess = tuple[Label, float]  # the likelier of pos and neg, and its probability
-
-
-class Thresholds(Strict):
-    attitude: float = 0.5
-    sentiment: float = 0.5
 
 
 class Prediction(NamedTuple):
@@ -73,14 +71,15 @@ class Model(NamedTuple):
 
 
 @torch.inference_mode()
-def predict(network: Network, terms: Terms) -> Prediction:
+def predict(network: Network, terms: Terms, words: WordOutputs | None = None) -> Prediction:
     subjects, objects = [np.zeros(0, int)], [np.zeros(0, int)]
     pairs, mentions = [torch.zeros(0, 2)], [torch.zeros(0, 2)]
     sentences = np.unique(sentence_of(terms, terms.places))  # the others have nothing to score
     chunk_numbers = np.diff(terms.bounds)[sentences].cumsum() // _CHUNK_TERMS
     for chunk in np.split(sentences, np.flatnonzero(np.diff(chunk_numbers)) + 1) if len(sentences) else ():
         chunk_terms, numbers = select(terms, chunk)
-        scores = network(chunk_terms)
+        with mixed_precision(network.device):
+            scores = network(chunk_terms, words)
         subjects.append(numbers[scores.subjects])
         objects.append(numbers[scores.objects])
         pairs.append(scores.pairs[:, 0].cpu())

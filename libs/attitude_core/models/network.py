@@ -9,14 +9,16 @@ from torch.nn import functional
 
 from attitude_core.config import NetworkConfig
 from attitude_core.features.terms import NO_ENTITY, Terms, ranges, sentence_of
-from attitude_core.models.hardware import Dropout
+from attitude_core.models.hardware import Dropout, padded, padded_size, precision
+from attitude_core.models.vocabulary import WordOutputs
 from attitude_core.text import navec
 from attitude_core.text.words import ENDINGS, SHAPES, unpack
 
 MAX_GAP = 60  # terms between the ends of a pair
-_REACH = 12  # terms pooled on the outer side of a mention
+_REACH = 16  # terms pooled on the outer side of a mention
 _GAP_BINS = np.array([2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 45])
 _MOST_BETWEEN = 5
+_SHARPNESS = 2.0
 
 
 class Scores(NamedTuple):
@@ -26,7 +28,8 @@ class Scores(NamedTuple):
     objects: np.ndarray
     pairs: torch.Tensor  # ordered pairs, layers (main, distant), 2
     mentions: torch.Tensor  # mentions, 2
-    states: torch.Tensor  # terms, width
+    states: torch.Tensor  # slots, width
+    slots: np.ndarray  # per term
 
 
 class Network(nn.Module):
@@ -50,59 +53,85 @@ class Network(nn.Module):
         for table in (self.shapes, self.endings, self.gaps, self.crowds):
             nn.init.normal_(table.weight, std=0.05)
 
-    def forward(self, terms: Terms) -> Scores:
-        states = self._encode(terms)
-        places, sentences = terms.places, sentence_of(terms, terms.places)
-        left = self._max(states, np.maximum(places - _REACH, terms.bounds[sentences]), places)
-        right = self._max(states, places + 1, np.minimum(places + 1 + _REACH, terms.bounds[sentences + 1]))
-        mentions = self.dropout(torch.cat([self._rows(states, places), left, right], dim=1))
+    @property
+    def device(self) -> torch.device:
+        return self.frames.weight.device
+
+    def word_outputs(self) -> WordOutputs:
+        return WordOutputs(self.words, torch.zeros(0, self.config.width, dtype=precision(self.device)).to(self.device))
+
+    def forward(self, terms: Terms, words: WordOutputs | None = None) -> Scores:
+        """`words` keeps the outputs of `self.words` between calls, for a network that no longer learns."""
+        # Sentences lie end to end, parted by empty slots that no convolution reaches across.
+        gap, sentences = max(self.config.dilations), sentence_of(terms, terms.places)
+        slots = np.arange(len(terms.codes)) + gap * np.repeat(np.arange(len(terms.bounds) - 1), np.diff(terms.bounds))
+        states = self._encode(terms.codes, slots, words)
+        peaks = (_SHARPNESS * states).exp()
+
+        places, starts, stops = (a + gap * sentences for a in (terms.places, *terms.bounds[[sentences, sentences + 1]]))
+        left = self._pool(peaks, np.maximum(places - _REACH, starts), places)
+        right = self._pool(peaks, places + 1, np.minimum(places + 1 + _REACH, stops))
+        mentions = self.dropout(torch.cat([self._rows(states, padded(places)), left, right], dim=1))
 
         first, second = _pairs(terms, sentences)
         as_first, as_second = self.edges(mentions).chunk(2, dim=1)
+        gaps = np.searchsorted(_GAP_BINS, places[second] - places[first], side="right")
         hidden = (
-            self._rows(as_first, first)
-            + self._rows(as_second, second)
-            + self.between(self._max(states, places[first] + 1, places[second]))
-            + self.gaps(self._tensor(np.searchsorted(_GAP_BINS, places[second] - places[first], side="right")))
-            + self.crowds(self._tensor(np.minimum(second - first - 1, _MOST_BETWEEN)))
+            self._rows(as_first, padded(first))
+            + self._rows(as_second, padded(second))
+            + self.between(self._pool(peaks, places[first] + 1, places[second]))
+            + self._rows(self.gaps.weight.to(states.dtype), padded(gaps))
+            + self._rows(self.crowds.weight.to(states.dtype), padded(np.minimum(second - first - 1, _MOST_BETWEEN)))
         )
-        pairs = self.attitude(hidden).float().view(-1, 2, 2)  # both directions of each pair, one after the other
+        pairs = _logits(self.attitude, hidden, len(first)).view(-1, 2, 2)  # a pair's two directions in turn
         subjects, objects = np.stack([first, second], 1).ravel(), np.stack([second, first], 1).ravel()
-        return Scores(subjects, objects, pairs, self.sentiment(mentions).float(), states)
+        return Scores(subjects, objects, pairs, _logits(self.sentiment, mentions, len(places)), states, slots)
 
-    def _encode(self, terms: Terms) -> torch.Tensor:
-        types, type_of_term = np.unique(terms.codes, return_inverse=True)
+    def _encode(self, codes: np.ndarray, slots: np.ndarray, words: WordOutputs | None) -> torch.Tensor:
+        types, type_of_term = np.unique(codes, return_inverse=True)
         rows, shapes, endings = unpack(types)
-        embedded = self.words(self._tensor(navec.vectors(rows)))
-        embedded = embedded + self.shapes(self._tensor(shapes)) + self.endings(self._tensor(endings))
-        states = self.dropout(self._rows(embedded, type_of_term))
+        if words:
+            embedded = self._rows(words.table, words.slots(rows))
+        else:
+            embedded = self.words(self._tensor(navec.vectors(padded(rows))))[: len(rows)]
+        embedded = embedded + (self.shapes(self._tensor(shapes)) + self.endings(self._tensor(endings))).type_as(
+            embedded
+        )
+        layout = np.full(padded_size(slots.item(-1) + 1), -1)
+        layout[slots] = type_of_term
+        states = self.dropout(self._rows(embedded, np.maximum(layout, 0)))
+        present = self._tensor(layout >= 0).type_as(states)[:, None]
 
-        lengths = np.diff(terms.bounds)
-        before = np.arange(len(terms.codes)) - np.repeat(terms.bounds[:-1], lengths)
-        after = np.repeat(lengths, lengths) - before - 1
         for dilation, norm, convolution in zip(self.config.dilations, self.norms, self.convolutions, strict=False):
-            # Sentences lie end to end with no padding; a neighbour from another sentence counts as zero.
-            padded = functional.pad(norm(states), (0, 0, dilation, dilation))
-            window = [
-                padded[: -2 * dilation] * self._tensor(before >= dilation)[:, None],
-                padded[dilation:-dilation],
-                padded[2 * dilation :] * self._tensor(after >= dilation)[:, None],
-            ]
-            states = states + self.dropout(convolution(torch.cat(window, dim=1)).relu())
+            # An image one pixel high with its channels last is this layout already, so nothing is copied.
+            image = (norm(states) * present)[None, None].permute(0, 3, 1, 2)
+            kernel = convolution.weight.view(self.config.width, 1, 3, -1).permute(0, 3, 1, 2)
+            image = functional.conv2d(image, kernel, convolution.bias, padding=(0, dilation), dilation=(1, dilation))
+            states = states + self.dropout(image.relu_().permute(0, 2, 3, 1).reshape(states.shape))
         encoded: torch.Tensor = self.norms[-1](states)
         return encoded
 
-    def _max(self, states: torch.Tensor, starts: np.ndarray, stops: np.ndarray) -> torch.Tensor:
-        """The maximum over each range of terms; zero for an empty one."""
-        lengths = stops - starts
-        offsets = self._tensor(lengths.cumsum() - lengths)
-        return functional.embedding_bag(self._tensor(ranges(starts, lengths)), states, offsets, mode="max")
+    def _pool(self, peaks: torch.Tensor, starts: np.ndarray, stops: np.ndarray) -> torch.Tensor:
+        """A soft maximum over each range of slots, zero for an empty one. As a sum it is 30 times faster than a max."""
+        lengths = padded(stops - starts)
+        members, offsets = self._tensor(ranges(starts, stops - starts)), self._tensor(lengths.cumsum() - lengths)
+        return functional.embedding_bag(members, peaks, offsets, mode="sum").add(1).log().mul(0.5 / _SHARPNESS)
 
     def _rows(self, table: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         return table.index_select(0, self._tensor(rows))
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(array).to(self.frames.weight.device)
+        return torch.from_numpy(array).to(self.device)
+
+
+def _logits(head: nn.Sequential, inputs: torch.Tensor, count: int) -> torch.Tensor:
+    """The last layer is tiny, and in bfloat16 its outputs would have two digits."""
+    *inner, last = head
+    for layer in inner:
+        inputs = layer(inputs)
+    with torch.autocast(inputs.device.type, enabled=False):
+        logits: torch.Tensor = last(inputs[:count].float())
+    return logits
 
 
 def _pairs(terms: Terms, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

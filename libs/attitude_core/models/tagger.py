@@ -7,7 +7,10 @@ from typing import Any, cast
 
 import numpy as np
 import torch
+from torch.nn import functional
 
+from attitude_core.models.hardware import padded_size, precision
+from attitude_core.models.vocabulary import WordOutputs
 from attitude_core.records import EntityType
 from attitude_core.text import navec
 from attitude_core.text.mentions import Mention, repair
@@ -24,16 +27,29 @@ class Tagger:
     def __init__(self) -> None:
         scheme = json.loads(navec.read_member(NER_ARCHIVE, "model.json"))
         self._tags = gzip.decompress(navec.read_member(NER_ARCHIVE, "vocabs/tag.gz")).decode().splitlines()
-        self._shapes = _weight(scheme["emb"]["shape"]["weight"])
+        self._transitions = _weight(scheme["head"]["crf"]["transitions"]).numpy()
+        kind = precision(torch.device("cpu"))
+        convolutions = [layer["conv"] for layer in scheme["encoder"]["layers"]]
+        kernels = [_weight(layer["weight"]) for layer in convolutions]  # out, in, 3
+        kernels.append(_weight(scheme["head"]["proj"]["weight"]).T[:, :, None])
+        biases = [_weight(layer["bias"]) for layer in (*convolutions, scheme["head"]["proj"])]
+
+        # Each batch norm is folded into the layer after it. `blank` is the input that it would have turned to zero.
         self._layers = []
-        for layer in scheme["encoder"]["layers"]:
+        for layer, kernel, bias in zip(scheme["encoder"]["layers"], kernels[1:], biases[1:], strict=True):
             norm = {name: _weight(part) for name, part in layer["norm"].items()}
             scale = norm["weight"] / norm["std"]
-            kernel = _weight(layer["conv"]["weight"]).permute(2, 1, 0).contiguous()  # 3, in, out
-            self._layers.append((kernel, _weight(layer["conv"]["bias"]), scale, norm["bias"] - norm["mean"] * scale))
-        self._first_kernel = torch.cat(tuple(self._layers[0][0]), dim=1)  # in, 3 * out
-        self._output, self._output_bias = (_weight(scheme["head"]["proj"][name]) for name in ("weight", "bias"))
-        self._transitions = _weight(scheme["head"]["crf"]["transitions"]).numpy()
+            shift = norm["bias"] - norm["mean"] * scale
+            folded = (kernel * scale[:, None])[:, :, None].contiguous(memory_format=torch.channels_last)
+            self._layers.append(((-shift / scale).to(kind), folded.to(kind), (bias + kernel.sum(2) @ shift).to(kind)))
+
+        # Two thirds of the arithmetic is the first layer: a sum of parts that each depend on one word or one shape.
+        first = kernels[0].permute(1, 2, 0).flatten(1)  # in, 3 * out
+        shapes = _weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
+        shapes.view(len(shapes), 3, -1)[:, 1] += biases[0]
+        word_kernel = first[: navec.DIMENSIONS].to(kind)
+        first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])]).to(kind)
+        self._words, self._gap = WordOutputs(lambda vectors: vectors.to(kind) @ word_kernel, first_rows), len(shapes)
 
     def mentions(self, documents: Sequence[Tokens]) -> list[list[Mention]]:
         """Each document's mentions in text order. Sentences that are not Russian have none."""
@@ -60,37 +76,25 @@ class Tagger:
 
     @torch.inference_mode()
     def _emissions(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        # Two thirds of the arithmetic is the first layer, which depends only on the word type.
-        types, type_of_token = np.unique(codes, return_inverse=True)
-        rows, shapes, _ = unpack(types)
-        embedded = torch.cat([torch.from_numpy(navec.vectors(rows)), self._shapes[torch.from_numpy(shapes)]], dim=1)
-        table = torch.zeros(len(types) + 1, self._first_kernel.shape[1])  # the last row is for gaps
-        torch.mm(embedded, self._first_kernel, out=table[:-1])
-        table = table.view(3 * len(table), -1)
-
+        rows, shapes, _ = unpack(codes)
         # One empty slot between sentences is all the padding that a width of 3 needs.
         slots = _DEPTH + np.arange(len(codes)) + np.repeat(np.arange(len(lengths)), lengths)
-        layout = np.full(slots[-1] + 1 + _DEPTH, len(types))
-        layout[slots] = type_of_token
-        present = torch.from_numpy(layout != len(types)).float()[:, None]
-        windows = torch.from_numpy(3 * np.lib.stride_tricks.sliding_window_view(layout, 3) + np.arange(3))
+        size = slots.item(-1) + 1 - _DEPTH
+        layout = np.full((size + _BLOCK + 2 * _DEPTH, 2), self._gap, np.int32)
+        layout[slots, 0], layout[slots, 1] = self._words.slots(rows), shapes
+        windows = np.concatenate([3 * layout[:-2], 3 * layout[1:-1] + 1, 3 * layout[2:] + 2], axis=1)
+        table = self._words.table.view(3 * len(self._words.table), -1)
 
         blocks = []
-        for start in range(0, len(layout) - 2 * _DEPTH, _BLOCK):
-            stop = min(start + _BLOCK + 2 * _DEPTH, len(layout))
-            states = torch.nn.functional.embedding_bag(windows[start : stop - 2], table, mode="sum")
-            for depth, (kernel, bias, scale, shift) in enumerate(self._layers, 1):
-                if depth == 1:
-                    states += bias
-                else:
-                    states = (
-                        torch.addmm(bias, states[:-2], kernel[0])
-                        .addmm_(states[1:-1], kernel[1])
-                        .addmm_(states[2:], kernel[2])
-                    )
-                states = torch.addcmul(shift, states.relu_(), scale).mul_(present[start + depth : stop - depth])
-            blocks.append(torch.addmm(self._output_bias, states, self._output))
-        return torch.cat(blocks).numpy()[slots - _DEPTH]
+        for start in range(0, size, _BLOCK):
+            stop = start + min(_BLOCK, padded_size(size - start)) + 2 * _DEPTH
+            states = functional.embedding_bag(torch.from_numpy(windows[start : stop - 2]), table, mode="sum")
+            for depth, (blank, kernel, bias) in enumerate(self._layers, 1):
+                gaps = np.flatnonzero(layout[start + depth : stop - depth, 0] == self._gap)
+                states.relu_().index_copy_(0, torch.from_numpy(gaps), blank.expand(len(gaps), -1))
+                states = functional.conv2d(states[None, None].permute(0, 3, 1, 2), kernel, bias)[0, :, 0].T
+            blocks.append(states)
+        return torch.cat(blocks).float().numpy()[slots - _DEPTH]
 
     def _spans(self, tags: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """First tokens, stops and tags of the named spans."""

@@ -74,8 +74,7 @@ def train(config: TrainConfig) -> Iterator[Run]:
             "rusentrel_documents": sorted({int(example.document) for example in data.get(ATTITUDE_CORPUS, ())}),
             "config": config.model_dump(mode="json", exclude={"features", "out"}),
         }
-        default = Thresholds(attitude=max(best.attitude, 0.5), sentiment=max(best.sentiment, 0.5))
-        Model(network, default, best).save(folder, config.name, facts)
+        Model(network, config.scoring_thresholds, best).save(folder, config.name, facts)
         yield Run(
             split, folder, metrics | {"tuning_seconds": time.monotonic() - began}, curves | {"tuning_loss": curve}
         )

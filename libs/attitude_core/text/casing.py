@@ -8,7 +8,7 @@ import numpy as np
 from attitude_core.text import navec
 from attitude_core.text.known import known_names
 from attitude_core.text.morphology import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
-from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, has, word_code
+from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, encode, has, word_code
 
 _REGION_NOUNS = frozenset("область край округ район республика море залив пролив полуостров губерния".split())
 _LATIN_PARTICLES = frozenset("of and for de la in on van von".split())
@@ -29,7 +29,7 @@ def restore_case(words: list[str], codes: np.ndarray, sentence_starts: np.ndarra
     for sentence in np.flatnonzero(caseless).tolist():
         first, stop = bounds[sentence : sentence + 2]
         words[first:stop] = _recase_sentence([word.lower() for word in words[first:stop]])
-        codes[first:stop] = [word_code(word) for word in words[first:stop]]
+        codes[first:stop] = encode(words[first:stop])
     for at in np.flatnonzero((codes & (ALL_CAPITALS | RUSSIAN)) == (ALL_CAPITALS | RUSSIAN)).tolist():
         if len(words[at]) >= _SHORTEST_SHOUTED_WORD and (calm := _calm(words[at])) != words[at]:
             words[at], codes[at] = calm, word_code(calm)

@@ -7,11 +7,12 @@ because "Трамп" and "Трампом" are common; "Обама" is not a form
 
 import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from attitude_core.text import navec
-from attitude_core.text.morphology import CASES, dictionary_parses, fold
+from attitude_core.text.forms import case_forms, dictionary_forms
+from attitude_core.text.morphology import CASES
 
 MALE, FEMALE = 1, 2
 ANY_GENDER = MALE | FEMALE
@@ -86,6 +87,7 @@ _FIXED_SHARES = {"о": 0.1, "и": 0.08, "е": 0.03, "у": 0.012, "ю": 0.005, "�
 _FIXED_FEMALE_SHARE = 0.06
 _DICTIONARY_SHARE = 1.0
 _OBLIQUE_ENDING = re.compile("(?:ом|ем|ым|[сц]ким)$")
+_TAIL = 5  # letters: the longest ending and the end of its stem
 _RARE = 70  # the vocabulary leaves out forms seen under 100 times
 
 
@@ -95,18 +97,15 @@ def readings(word: str, person: bool) -> list[Reading]:
     if len(word) < 3 or not "а" <= word[-1] <= "я":
         return [Reading(word, ANY_GENDER, ALL_CASES, 1.0)]
     paradigms = _dictionary_paradigms(word) if person else {}
-    for pattern in _PERSON_PATTERNS if person else _THING_PATTERNS:
-        for ending in set(pattern.endings):
-            stem = word[: len(word) - len(ending)]
-            if word.endswith(ending) and len(stem) > 1 and pattern.stem.search(stem):
-                paradigms.setdefault((tuple(stem + end for end in pattern.endings), pattern.genders), pattern.share)
+    for size, pattern in _fitting_patterns(word[-_TAIL:], person):
+        if len(stem := word[: len(word) - size]) > 1:
+            paradigms.setdefault((tuple([stem + end for end in pattern.endings]), pattern.genders), pattern.share)
 
     found, explained = [], 0.0
     # Few names end like this in the nominative, and the dictionary has the common ones (Артём).
     oblique = 0.05 if _OBLIQUE_ENDING.search(word) else 1.0
     for (forms, genders), share in paradigms.items():
-        cases = sum(1 << case for case, form in enumerate(forms) if form == word)
-        fit = _fit(word, forms, PERSON_CASES if person else THING_CASES)
+        cases, fit = _fit(word, forms, person)
         explained = max(explained, fit if cases != ALL_CASES else 0)
         doubt = oblique if forms[0] == word and share < _DICTIONARY_SHARE else 1.0
         found.append(Reading(forms[0], genders, cases, share * fit * doubt))
@@ -122,34 +121,51 @@ def readings(word: str, person: bool) -> list[Reading]:
     return found
 
 
+@lru_cache(50_000)
+def _fitting_patterns(tail: str, person: bool) -> list[tuple[int, _Pattern]]:
+    """Each pattern that has a form which ends like this, with the length of that form's ending."""
+    return [
+        (len(ending), pattern)
+        for ending, pattern in _endings_in(tail[-1], person)
+        if tail.endswith(ending) and pattern.stem.search(tail, 0, len(tail) - len(ending))
+    ]
+
+
+@cache
+def _endings_in(letter: str, person: bool) -> list[tuple[str, _Pattern]]:
+    patterns = _PERSON_PATTERNS if person else _THING_PATTERNS
+    return [(end, pattern) for pattern in patterns for end in dict.fromkeys(pattern.endings) if end[-1:] in letter]
+
+
 def _dictionary_paradigms(word: str) -> dict[tuple[tuple[str, ...], int], float]:
     """First names and patronymics, where the dictionary knows genders and fleeting vowels (Павел, Павла)."""
     paradigms = {}
-    for parse in dictionary_parses(word):
-        tag = parse.tag
-        if tag.number == "sing" and ("Name" in tag or "Patr" in tag or ("Surn" in tag and "Fixd" not in tag)):
-            lexeme = {form.tag.case: form.word for form in reversed(parse.lexeme) if _same_line(form.tag, tag)}
-            forms = tuple(fold(lexeme.get(case, word)) for case in CASES)
-            genders = {"masc": MALE, "femn": FEMALE}.get(str(tag.gender), ANY_GENDER)
+    for form in dictionary_forms(word):
+        tag = form.grammemes
+        if form.number == "sing" and ("Name" in tag or "Patr" in tag or ("Surn" in tag and "Fixd" not in tag)):
+            forms, genders = case_forms(form), {"masc": MALE, "femn": FEMALE}.get(form.gender, ANY_GENDER)
             if word in forms:
                 paradigms[forms, genders] = _DICTIONARY_SHARE * (1 if "Name" in tag and "Fixd" not in tag else 0.3)
     return paradigms
 
 
-def _same_line(form: object, tag: object) -> bool:
-    return all(getattr(form, part) == getattr(tag, part) for part in ("number", "gender"))
-
-
-def _fit(word: str, forms: tuple[str, ...], case_shares: tuple[float, ...]) -> float:
-    """How much of this word's frequency the paradigm's other forms account for."""
-    shares: dict[str, float] = {}
-    for form, share in zip(forms, case_shares, strict=True):
-        shares[form] = shares.get(form, 0) + share
-    own, seen = shares.pop(word), navec.frequency(word)
+def _fit(word: str, forms: tuple[str, ...], person: bool) -> tuple[int, float]:
+    """The word's cases in a paradigm, and how much of its frequency the paradigm's other forms account for."""
+    cases, own, others = _shares(tuple(map(forms.index, forms)), forms.index(word), person)
+    seen = navec.frequency(word)
     if not seen:
-        return 4.0 if navec.frequency(forms[0]) else 1.0
-    if not shares:
-        return 1.0
+        return cases, 4.0 if navec.frequency(forms[0]) else 1.0
+    if not others:
+        return cases, 1.0
     # A geometric mean, so that one form which is also a common word does not carry a false paradigm.
-    logs = sum(share * math.log((navec.frequency(form) or _RARE) / share) for form, share in shares.items())
-    return min(1.0, 2 * own * math.exp(logs / sum(shares.values())) / seen)
+    logs = sum([share * math.log((navec.frequency(forms[at]) or _RARE) / share) for at, share in others])
+    return cases, min(1.0, 2 * own * math.exp(logs / (1 - own)) / seen)
+
+
+@cache
+def _shares(firsts: tuple[int, ...], own: int, person: bool) -> tuple[int, float, list[tuple[int, float]]]:
+    """`firsts` gives each case the first case with the same form. Returns `own`'s cases and share, and the others'."""
+    shares = dict.fromkeys(firsts, 0.0)
+    for first, share in zip(firsts, PERSON_CASES if person else THING_CASES, strict=True):
+        shares[first] += share
+    return sum(1 << case for case, first in enumerate(firsts) if first == own), shares.pop(own), list(shares.items())

@@ -3,14 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from operator import mul
 from typing import NamedTuple
 
 from attitude_core.records import EntityType
 from attitude_core.text.declension import PERSON_CASES, THING_CASES
+from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
 from attitude_core.text.known import known_name, known_names, name_key, names_one_entity
 from attitude_core.text.mentions import Mention, split_owner
-from attitude_core.text.morphology import dictionary_parses, fold
+from attitude_core.text.morphology import fold
 from attitude_core.text.nominatives import Candidate, candidates
 from attitude_core.text.shortening import (
     addresses,
@@ -24,6 +26,7 @@ from attitude_core.text.shortening import (
 from attitude_core.text.tokens import Tokens
 
 CaseOdds = tuple[float, ...]
+Use = tuple[str, bool, CaseOdds]  # a name as written, whether it is a person's, and what the word before it implies
 
 _SELDOM = 0.003
 _PREPOSITIONS = {
@@ -57,60 +60,65 @@ class Identity(NamedTuple):
 def identify(tokens: Tokens, mentions: list[Mention], texts: list[str]) -> list[Identity]:
     """The entity of each mention, written as in `texts`. No two entities share a name."""
     people = _which_are_people(texts, mentions)
-    uses = [
-        (text, person, _case_odds(tokens.words, mention.first, person))
-        for text, person, mention in zip(texts, people, mentions, strict=True)
-    ]
+    uses = [_use(tokens.words, m.first, text, person) for text, person, m in zip(texts, people, mentions, strict=True)]
     chosen = _choose_nominatives(uses)
-    full_names = _full_names([candidate for candidate, person in zip(chosen, people, strict=True) if person])
-    names = [
-        full_names[candidate.name, candidate.genders] if person else _usual_name(candidate.name)
-        for candidate, person in zip(chosen, people, strict=True)
-    ]
+    counts: Counter[tuple[str, int]] = Counter()
+    for use, count in Counter(uses).items():
+        if use[1]:
+            counts[chosen[use].name, chosen[use].genders] += count
+    full_names = _full_names(counts)
+    by_use = {use: full_names[c.name, c.genders] if use[1] else _usual_name(c.name) for use, c in chosen.items()}
+    names = [by_use[use] for use in uses]
     expansions = _expansions(tokens, mentions, names, people)
 
-    keys = [name_key(expansions.get(name, name)) for name in names]
+    keys: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    types: dict[str, Counter[EntityType]] = defaultdict(Counter)
-    for key, name, mention, person in zip(keys, names, mentions, people, strict=True):
+    votes: dict[str, dict[EntityType, int]] = {}
+    for (name, kind, person), count in Counter(zip(names, [m.type for m in mentions], people, strict=True)).items():
+        key = keys[name] = name_key(expansions.get(name, name))
         spellings.setdefault(key, expansions.get(name, name))
-        types[key]["PER" if person else "LOC" if mention.type == "PER" else mention.type] += 1
+        types, kind = votes.setdefault(key, {}), "PER" if person else "LOC" if kind == "PER" else kind
+        types[kind] = types.get(kind, 0) + count
     identities = {}
     for key, name in spellings.items():
         known = known_names().get(key)
-        identities[key] = Identity(name, known.type if known else types[key].most_common(1)[0][0])
-    return [identities[key] for key in keys]
+        identities[key] = Identity(name, known.type if known else max(votes[key], key=votes[key].__getitem__))
+    return [identities[keys[name]] for name in names]
 
 
 def _which_are_people(texts: list[str], mentions: list[Mention]) -> list[bool]:
     """The tagger sees a few words at a time; the rest of the document can correct it."""
-    votes: Counter[str] = Counter()
+    votes = dict.fromkeys(texts, 0)
     for text, mention in zip(texts, mentions, strict=True):
         if mention.type == "PER":
             votes[text] += 1
-            votes[text.rpartition(" ")[2]] += 2 * (" " in text)
+            if " " in text and (surname := text.rpartition(" ")[2]) in votes:
+                votes[surname] += 2
         else:
             votes[text] -= 1
-    return [votes[text] > 0 and not _is_listed(text) for text in texts]
+    people = {text for text, vote in votes.items() if vote > 0 and not _is_listed(text)}
+    return [text in people for text in texts]
 
 
 def _is_listed(text: str) -> bool:
     known = known_names().get(name_key(text))
-    return known is not None and not any("Name" in parse.tag for parse in dictionary_parses(text.lower()))
+    return known is not None and not any("Name" in form.grammemes for form in dictionary_forms(text.lower()))
 
 
-def _case_odds(words: list[str], first: int, person: bool) -> CaseOdds:
+def _use(words: list[str], first: int, text: str, person: bool) -> Use:
+    if len(candidates(text, person)) == 1:
+        return text, person, ()  # there is nothing to choose, so the word before need not be parsed
     quoted = first > 0 and words[first - 1] in _OPENING_QUOTES
     before = first - 1 - quoted
-    return _odds_after(words[before].lower() if before >= 0 else ".", quoted, person)
+    return text, person, _odds_after(words[before].lower() if before >= 0 else ".", quoted, person)
 
 
 @lru_cache(50_000)
 def _odds_after(word: str, quoted: bool, person: bool) -> CaseOdds:
     if word in _PREPOSITIONS:
         return _PREPOSITIONS[word]
-    known = dictionary_parses(word)
-    part_of_speech = known[0].tag.POS if known else None
+    known = dictionary_forms(word)
+    part_of_speech = known[0].part_of_speech if known else None
     if part_of_speech == "NOUN" and not person:
         return _QUOTED_TITLE if quoted else _AFTER_A_NOUN
     if part_of_speech == "VERB" or word in ".!?:—–»" or word in ("что", "а", "но"):
@@ -122,37 +130,36 @@ def _odds_after(word: str, quoted: bool, person: bool) -> CaseOdds:
 def _chances(text: str, person: bool, odds: CaseOdds) -> list[tuple[Candidate, list[str], float]]:
     """Each candidate, the parts of it that other mentions can confirm, and its probability."""
     options = candidates(text, person)
-    weights = [sum(weight * odd for weight, odd in zip(c.case_weights, odds, strict=True)) for c in options]
+    weights = [sum(map(mul, option.case_weights, odds)) for option in options] if odds else [1.0]
     parts = [fold(option.name).split() if person else [fold(option.name)] for option in options]
     return [(option, part, weight / sum(weights)) for option, part, weight in zip(options, parts, weights, strict=True)]
 
 
-def _choose_nominatives(uses: list[tuple[str, bool, CaseOdds]]) -> list[Candidate]:
+def _choose_nominatives(uses: list[Use]) -> dict[Use, Candidate]:
     """Prefer the nominative that the document's other forms share: "Кольц" settles "Кольца"."""
-    chances = {use: _chances(*use) for use in uses}
+    chances = {use: _chances(*use) for use in dict.fromkeys(uses)}
     support: dict[str, dict[str, float]] = defaultdict(dict)
     for (text, _, _), options in chances.items():
         for _, parts, chance in options:
             for part in parts:
-                support[part][text] = max(support[part].get(text, 0), chance)
+                if chance >= (by_text := support[part]).get(text, 0):
+                    by_text[text] = chance
     totals = {part: sum(by_text.values()) for part, by_text in support.items()}
 
     def best(text: str, options: list[tuple[Candidate, list[str], float]]) -> Candidate:
-        if len(options) == 1:
-            return options[0][0]
-        merits = [
-            chance * (1 + _SUPPORT * sum(min(totals[part] - support[part][text], 2) for part in parts))
-            for _, parts, chance in options
-        ]
+        merits = []
+        for _, parts, chance in options:
+            backing = 0.0
+            for part in parts:
+                backing += min(totals[part] - support[part][text], 2)
+            merits.append(chance * (1 + _SUPPORT * backing))
         return options[merits.index(max(merits))][0]
 
-    chosen = {use: best(use[0], options) for use, options in chances.items()}
-    return [chosen[use] for use in uses]
+    return {use: best(use[0], options) if len(options) > 1 else options[0][0] for use, options in chances.items()}
 
 
-def _full_names(people: list[Candidate]) -> dict[tuple[str, int], str]:
+def _full_names(counts: Counter[tuple[str, int]]) -> dict[tuple[str, int], str]:
     """Give a short form the full name that it fits; among namesakes, the one that the document uses most."""
-    counts = Counter((person.name, person.genders) for person in people)
     by_word: dict[str, list[tuple[str, int]]] = defaultdict(list)
     fullest: dict[tuple[str, int], str] = {}
     for person in sorted(counts, key=lambda person: -fullness(person[0])):
@@ -167,11 +174,11 @@ def _full_names(people: list[Candidate]) -> dict[tuple[str, int], str]:
                 by_word[word].append(person)
 
     # The form that the document uses most is the one that other documents will use, unless namesakes need more.
-    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    forms: dict[str, dict[str, int]] = defaultdict(dict)
     for (name, genders), full in fullest.items():
         form = without_patronymic(first_name_first(name))
         if form == without_patronymic(full) or (" " in form and "." not in form and shortens(form, full)):
-            forms[full][form] += counts[name, genders]
+            forms[full][form] = forms[full].get(form, 0) + counts[name, genders]
     usual = {full: max(used, key=lambda form: (used[form], -len(form))) for full, used in forms.items()}
     shared = Counter(usual.values())
     return {person: usual[full] if shared[usual[full]] == 1 else full for person, full in fullest.items()}
@@ -205,8 +212,8 @@ def _expansions(tokens: Tokens, mentions: list[Mention], names: list[str], peopl
         short: long for short, long in found.items() if not long.startswith(f"{short} ") or order[long] < order[short]
     }
     for at in range(1, len(mentions)):
-        before, inside = mentions[at - 1 : at + 1]
-        if inside.first - before.stop > 2 or tokens.words[inside.first - 1] != "(" or before.type != inside.type:
+        before, inside = mentions[at - 1], mentions[at]
+        if tokens.words[inside.first - 1] != "(" or inside.first - before.stop > 2 or before.type != inside.type:
             continue
         long, short = names[at - 1], names[at]
         abbreviates = short.isupper() and " " not in short and " " in long

@@ -1,7 +1,6 @@
 """Mentions of people, organisations and places, and repairs to the tagger's spans."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -10,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from attitude_core.records import EntityType
+from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
 from attitude_core.text.known import Known, known_names, name_key
-from attitude_core.text.morphology import GENITIVE, PROPER, dictionary_parses, fold
+from attitude_core.text.morphology import GENITIVE, dictionary_parses, fold
 from attitude_core.text.nominatives import candidates, possible_cases
 from attitude_core.text.tokens import Tokens
 from attitude_core.text.words import CAPITAL, WORD, has
@@ -40,9 +40,14 @@ class Owned(NamedTuple):
 
 def written(tokens: Tokens, mention: Mention) -> str:
     """The mention's cleaned words, spaced as in the text."""
-    words = tokens.words[mention.first : mention.stop]
+    first, stop, _ = mention
+    if stop - first == 1:
+        return tokens.words[first]
+    words = tokens.words[first:stop]
+    if "".join(words).isalpha():
+        return " ".join(words)
     text = words[0]
-    for at, (before, word) in enumerate(pairwise(words), mention.first + 1):
+    for at, (before, word) in enumerate(pairwise(words), first + 1):
         spaced = tokens.starts[at] > tokens.ends[at - 1] and before not in "«(" and word not in "»).,"
         text += " " + word if spaced or (word[0].isalpha() and (before == "." or before[-1].isalnum())) else word
     return text
@@ -50,13 +55,13 @@ def written(tokens: Tokens, mention: Mention) -> str:
 
 def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     """Trim, split and complete what the tagger found, in text order."""
-    mentions = [
-        trimmed
-        for mention in tagged
-        if mention.stop - mention.first <= _LONGEST_NAME
-        for part in _split(tokens, mention)
-        if (trimmed := _trim(tokens, part))
-    ]
+    mentions = []
+    for mention in tagged:
+        size = mention.stop - mention.first
+        if size == 1 and _can_be_a_name(tokens.words[mention.first], mention.type, False):
+            mentions.append(mention)  # most are such, and need no more thought
+        elif size <= _LONGEST_NAME:
+            mentions += filter(None, [_trim(tokens, part) for part in _split(tokens, mention)])
     return sorted(mentions + list(_missed(tokens, mentions)))
 
 
@@ -102,15 +107,29 @@ def split_owner(name: str) -> Owned | None:
 
 
 def _owns(tokens: Tokens, owner: Mention, body: Mention) -> bool:
-    body_text, owner_text = written(tokens, body), written(tokens, owner)
+    return _can_own(written(tokens, body), tokens.words[body.stop - 1], written(tokens, owner), owner.type)
+
+
+@lru_cache(50_000)
+def _can_own(body_text: str, last_word: str, owner_text: str, owner_type: EntityType) -> bool:
     known, known_owner = known_entity(body_text), known_entity(owner_text)
-    if known_owner and known_entity(f"{body_text} {inflect(known_owner.name, 'gent')}"):
+    if (
+        known_owner
+        and _lists_body_of(known_owner.name)
+        and known_entity(f"{body_text} {inflect(known_owner.name, 'gent')}")
+    ):
         return True  # Совбез ООН, Госдума РФ
     # A name that is whole without an owner takes none: "В ООН России ответили".
-    whole = (known and not known.is_body) or fold(tokens.words[body.stop - 1]) in _country_forms()
-    if whole or owner.type != "LOC" or body_text.isascii() or body_text[-1] in _QUOTES:
+    whole = (known and not known.is_body) or _is_country(last_word)
+    if whole or owner_type != "LOC" or body_text.isascii() or body_text[-1] in _QUOTES:
         return False
     return bool(possible_cases(owner_text, False) & GENITIVE)
+
+
+@cache
+def _lists_body_of(owner: str) -> bool:
+    ending = " " + name_key(inflect(owner, "gent"))
+    return any(key.endswith(ending) for key in known_names())
 
 
 def _split(tokens: Tokens, mention: Mention) -> Iterator[Mention]:
@@ -124,7 +143,7 @@ def _split(tokens: Tokens, mention: Mention) -> Iterator[Mention]:
     if "," in words and all(word.isupper() or not word[0].isalnum() for word in words):
         yield from (mention._replace(first=at, stop=at + 1) for at in range(mention.first, mention.stop))
         return
-    if len(words) > 1 and all(fold(word) in _country_forms() or word in _SEPARATORS for word in words):
+    if len(words) > 1 and all(_is_country(word) or word in _SEPARATORS for word in words):
         if not known_entity(written(tokens, mention)):
             yield from (Mention(at, at + 1, "LOC") for at in range(mention.first, mention.stop))
             return
@@ -146,26 +165,22 @@ def _trim(tokens: Tokens, mention: Mention) -> Mention | None:
     inner = [word for word in words[first:stop] if word in _QUOTES]
     if len(inner) % 2 and words[stop : stop + 1] == [_PAIRS.get(inner[0])]:
         stop += 1
-    return Mention(first, stop, mention.type) if has(tokens.codes[first:stop], CAPITAL).any() else None
+    return Mention(first, stop, mention.type) if any(word[0].isupper() for word in words[first:stop]) else None
 
 
 @lru_cache(100_000)
 def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
     """Not "Северной" cut from its noun, nor "Американцы" at the start of a sentence."""
-    if len(word) < 2 or word.islower() or not word[0].isalpha() or word.lower() in _NOT_NAMES:
+    if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or word.lower() in _NOT_NAMES:
         return False
-    known = dictionary_parses(word.lower())
-    if (
-        quoted
-        or not known
-        or word.isupper()
-        or any(PROPER & parse.tag.grammemes for parse in known)
-        or known_entity(word)
-    ):
+    if quoted or word.isupper():
         return True
-    if all({"plur", "anim"} in parse.tag for parse in known):
+    known = dictionary_forms(word.lower())
+    if not known or any(form.is_proper for form in known) or known_entity(word):
+        return True
+    if all({"plur", "anim"} <= form.grammemes for form in known):
         return False
-    return entity_type == "PER" or any(parse.tag.POS == "NOUN" for parse in known)
+    return entity_type == "PER" or any(form.part_of_speech == "NOUN" for form in known)
 
 
 def _describes(tokens: Tokens, at: int) -> bool:
@@ -173,26 +188,26 @@ def _describes(tokens: Tokens, at: int) -> bool:
     word = tokens.words[at]
     if not word[0].isupper():
         return word[0].isdigit()
-    known = dictionary_parses(word.lower())
-    return len(word) > 4 and bool(known) and not any(PROPER & p.tag.grammemes for p in known) and at in tokens.bounds
+    known = dictionary_forms(word.lower())
+    return len(word) > 4 and bool(known) and not any(form.is_proper for form in known) and at in tokens.bounds
 
 
 def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
     """Listed countries that the tagger passed over, and names that it found elsewhere in the document."""
-    free = has(tokens.codes, CAPITAL) & np.repeat(tokens.russian, np.diff(tokens.bounds))
-    seen: dict[str, EntityType] = {}
-    for first, stop, entity_type in mentions:
-        free[first:stop] = False
-        if stop - first == 1 or entity_type == "PER":
-            seen[_stem(tokens.words[stop - 1])] = entity_type
-    bounds = tokens.bounds.tolist()
-    for at in np.flatnonzero(free).tolist():
-        word = tokens.words[at]
-        is_country = fold(word) in _country_forms()
-        if is_country or (_stem(word) in seen and len(word) > 2):
-            mid_sentence = at > bounds[bisect_right(bounds, at) - 1] and tokens.codes.item(at - 1) & WORD
-            if mid_sentence or _only_a_name(word):
-                yield Mention(at, at + 1, "LOC" if is_country else seen[_stem(word)])
+    words = tokens.words
+    taken = {at for first, stop, _ in mentions for at in range(first, stop)}
+    seen = {_stem(words[stop - 1]): kind for first, stop, kind in mentions if stop - first == 1 or kind == "PER"}
+    for at in np.flatnonzero(has(tokens.codes, CAPITAL) & np.repeat(tokens.russian, np.diff(tokens.bounds))).tolist():
+        if at not in taken:
+            word = words[at]
+            kind = "LOC" if _is_country(word) else seen.get(_stem(word)) if len(word) > 2 else None
+            if kind and ((at not in tokens.bounds and tokens.codes.item(at - 1) & WORD) or _only_a_name(word)):
+                yield Mention(at, at + 1, kind)
+
+
+@lru_cache(100_000)
+def _is_country(word: str) -> bool:
+    return fold(word) in _country_forms()
 
 
 @lru_cache(100_000)
@@ -202,8 +217,8 @@ def _stem(word: str) -> str:
 
 def _only_a_name(word: str) -> bool:
     """At the start of a sentence a capital shows nothing: "Того, кто…"."""
-    known = dictionary_parses(word.lower())
-    return not known or bool({"Geox", "Surn", "Orgn"} & known[0].tag.grammemes)
+    known = dictionary_forms(word.lower())
+    return not known or bool({"Geox", "Surn", "Orgn"} & known[0].grammemes)
 
 
 @cache

@@ -3,18 +3,18 @@
 from functools import cache, lru_cache
 
 import pymorphy3
+import pymorphy3_dicts_ru
 from pymorphy3.analyzer import Parse
 
 CASES = ("nomn", "gent", "datv", "accs", "ablt", "loct")
 GENITIVE = 1 << CASES.index("gent")
 PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"})
 LONGEST_WORD = 50
-_CASE_VARIANTS = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
 
 
 @cache
 def analyzer() -> pymorphy3.MorphAnalyzer:
-    return pymorphy3.MorphAnalyzer()
+    return pymorphy3.MorphAnalyzer(pymorphy3_dicts_ru.get_path(), lang="ru")  # or it searches every package
 
 
 @lru_cache(100_000)
@@ -25,16 +25,18 @@ def parses(word: str) -> list[Parse]:
 
 
 def in_dictionary(word: str) -> bool:
-    return bool(analyzer().word_is_known(word))
+    morph = analyzer()
+    return word in morph.dictionary.words or ("е" in word and may_have_yo(word))
+
+
+def may_have_yo(word: str) -> bool:
+    """Whether the dictionary has the word with ё for some е."""
+    morph = analyzer()
+    return any(key != word for key in morph.dictionary.words.similar_keys(word, morph.char_substitutes))
 
 
 def dictionary_parses(word: str) -> list[Parse]:
     return parses(word) if in_dictionary(word) else []
-
-
-def case_bit(parse: Parse) -> int:
-    case = _CASE_VARIANTS.get(parse.tag.case, parse.tag.case)
-    return 1 << CASES.index(case) if case in CASES else 0
 
 
 def fold(text: str) -> str:
@@ -50,4 +52,6 @@ def copy_case(model: str, word: str) -> str:
     """`word`, with capitals where `model` has them."""
     if model.isupper():
         return word.upper()
+    if model[1:].islower():
+        return word[:1].upper() + word[1:] if model[0].isupper() else word
     return "".join(letter.upper() if model[at : at + 1].isupper() else letter for at, letter in enumerate(word))

@@ -47,8 +47,7 @@ def row(word: str) -> int:
 
 def frequency(word: str) -> int:
     rows, counts = vocabulary()
-    found = rows.get(word)
-    return 0 if found is None else counts.item(found)
+    return counts.item(rows[word]) if word in rows else 0
 
 
 @cache

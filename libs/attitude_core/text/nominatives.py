@@ -1,31 +1,29 @@
 """The nominatives that a whole name may have: its words must agree in case and gender."""
 
+import math
 import re
-from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from pymorphy3.analyzer import Parse
-
 from attitude_core.text.declension import ALL_CASES, ANY_GENDER, FEMALE, MALE, readings
+from attitude_core.text.forms import Form, dictionary_forms, forms, nominative
 from attitude_core.text.known import known_names, name_key
-from attitude_core.text.morphology import (
-    CASES,
-    PROPER,
-    case_bit,
-    copy_case,
-    dictionary_parses,
-    fold,
-    in_dictionary,
-    parses,
-)
+from attitude_core.text.morphology import CASES, copy_case, fold, may_have_yo
 
 _WORD = re.compile(r"([^\W_]+(?:['’][^\W_]+)?)")
 _HYPHENATED_WORD = re.compile(r"([^\W_]+(?:[-'’][^\W_]+)*)")
 _CASE_NUMBERS = range(len(CASES))
+_CASES_OF = [[case for case in _CASE_NUMBERS if bits >> case & 1] for bits in range(ALL_CASES + 1)]
+_SLOTS = 2 * len(CASES)  # a man in each case, then a woman
+_SLOTS_OF = {
+    genders: [[case + offset for offset in offsets for case in cases] for cases in _CASES_OF]
+    for genders, offsets in ((MALE, [0]), (FEMALE, [len(CASES)]), (ANY_GENDER, [0, len(CASES)]))
+}
 _UNDECLINED = 0.004  # the odds that a word before the last stays as it is
 _PARTICLE = 30  # how much likelier that is for Жан-Клоду, бен Али and Ким Чен Ыну
 _KNOWN_BONUS = 100
+
+_Agreement = tuple[str, str] | None  # a noun's number and gender, where the dictionary gives them
 
 
 class Candidate(NamedTuple):
@@ -43,39 +41,49 @@ def candidates(written: str, person: bool) -> list[Candidate]:
 @lru_cache(100_000)
 def possible_cases(written: str, person: bool) -> int:
     """A bit for each case that the written form can plausibly be."""
-    weights = [max(column) for column in zip(*(c.case_weights for c in candidates(written, person)), strict=True)]
-    return sum(1 << case for case, weight in enumerate(weights) if weight >= 0.1 * max(weights))
+    options = candidates(written, person)
+    weights = options[0].case_weights if len(options) == 1 else list(map(max, *[c.case_weights for c in options]))
+    least = 0.1 * max(weights)
+    return sum([1 << case for case, weight in enumerate(weights) if weight >= least])
 
 
 def _person(written: str) -> list[Candidate]:
     parts = _WORD.split(written)
-    options = [readings(fold(word), True) for word in parts[1::2]]
-    weights: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0] * len(CASES))
-    genders: dict[tuple[str, ...], dict[int, float]] = defaultdict(lambda: {MALE: 0.0, FEMALE: 0.0})
-    for gender in (MALE, FEMALE):
-        for case in _CASE_NUMBERS:
-            words, weight = [], 1.0
-            for place, word_readings in enumerate(options):
-                best, nominative = _UNDECLINED if place < len(options) - 1 else 0.0, fold(parts[2 * place + 1])
-                if parts[2 * place + 2] == "-" or parts[2 * place + 1].islower() or len(nominative) <= 3:
-                    best *= _PARTICLE
-                for reading in word_readings:
-                    if reading.genders & gender and reading.cases >> case & 1 and reading.weight > best:
-                        best, nominative = reading.weight, reading.nominative
-                words.append(nominative)
-                weight *= best
-            if weight:
-                key = tuple(words)
-                weights[key][case] = max(weights[key][case], weight)
-                genders[key][gender] = max(genders[key][gender], weight)
+    columns = []
+    for at in range(1, len(parts), 2):
+        floor = _UNDECLINED if at < len(parts) - 2 else 0.0
+        particle = parts[at + 1] == "-" or parts[at].islower() or len(parts[at]) <= 3
+        columns.append(_best_readings(parts[at], floor * _PARTICLE if particle else floor))
+
+    weights: dict[tuple[str, ...], list[float]] = {}
+    spellings, factors = zip(*[c[0] for c in columns], strict=True), zip(*[c[1] for c in columns], strict=True)
+    for slot, (words, weight) in enumerate(zip(spellings, map(math.prod, factors), strict=True)):
+        if weight:
+            weights.setdefault(words, [0.0] * _SLOTS)[slot] = weight
 
     found = []
-    for key, case_weights in weights.items():
-        spelled = parts.copy()
-        spelled[1::2] = map(_respell, parts[1::2], key)
-        likely = sum(gender for gender, weight in genders[key].items() if weight >= 0.02 * max(case_weights))
-        found.append(Candidate("".join(spelled), likely, tuple(case_weights)))
+    for words, by_slot in weights.items():
+        parts[1::2] = words
+        male, female, least = by_slot[: len(CASES)], by_slot[len(CASES) :], 0.02 * max(by_slot)
+        genders = MALE * (max(male) >= least) | FEMALE * (max(female) >= least)
+        found.append(Candidate("".join(parts), genders, tuple(map(max, male, female))))
     return found
+
+
+@lru_cache(100_000)
+def _best_readings(word: str, floor: float) -> tuple[list[str], list[float]]:
+    """For a man in each case and then a woman: the word's likeliest nominative, and its weight.
+
+    Below `floor` the word is taken to be undeclined.
+    """
+    lower = fold(word)
+    nominatives, weights = [lower] * _SLOTS, [floor] * _SLOTS
+    for reading in readings(lower, True):
+        for slot in _SLOTS_OF[reading.genders][reading.cases]:
+            if reading.weight > weights[slot]:
+                nominatives[slot], weights[slot] = reading.nominative, reading.weight
+    spelled = {plain: _respell(word, plain) for plain in set(nominatives)}
+    return [spelled[plain] for plain in nominatives], weights
 
 
 def _thing(written: str) -> list[Candidate]:
@@ -88,70 +96,78 @@ def _thing(written: str) -> list[Candidate]:
     while head + 1 < len(words) and parts[2 * head + 2] == " " and _modifies(words[head], words[head + 1]):
         head += 1
 
-    weights: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(CASES))
-    for nominative, cases, weight, noun in _head_readings(words[head]):
-        for case in _CASE_NUMBERS:
-            if cases >> case & 1:
-                modifiers = [_agreeing(word.lower(), case, noun) for word in words[:head]]
-                if all(modifiers):
-                    spelled = parts.copy()
-                    spelled[1 : 2 * head + 2 : 2] = map(_respell, words, [*modifiers, nominative])
-                    name = "".join(spelled)
-                    bonus = _KNOWN_BONUS if name_key(name) in known_names() else 1
-                    weights[name][case] = max(weights[name][case], weight * bonus)
-    return [Candidate(name, ANY_GENDER, tuple(case_weights)) for name, case_weights in weights.items()]
+    weights: dict[str, list[float]] = {}
+    for noun, cases, weight, agreement in _head_readings(words[head]):
+        parts[2 * head + 1] = noun
+        modifiers = [_agreeing(word, agreement) for word in words[:head]]
+        for case in _CASES_OF[cases]:
+            if all([case in modifier for modifier in modifiers]):
+                parts[1 : 2 * head : 2] = [modifier[case] for modifier in modifiers]
+                by_case = weights.setdefault("".join(parts), [0.0] * len(CASES))
+                by_case[case] = max(by_case[case], weight)
+    return [
+        Candidate(name, ANY_GENDER, tuple([w * _KNOWN_BONUS for w in by_case] if _is_known(name) else by_case))
+        for name, by_case in weights.items()
+    ]
 
 
-def _adjectives(word: str) -> list[Parse]:
-    return [parse for parse in parses(word) if parse.tag.POS in ("ADJF", "PRTF")]
+def _is_known(name: str) -> bool:
+    return name_key(name) in known_names()
+
+
+def _adjectives(word: str) -> list[Form]:
+    return [form for form in forms(word) if form.part_of_speech in ("ADJF", "PRTF")]
 
 
 def _modifies(word: str, following: str) -> bool:
     return bool(_adjectives(word.lower())) and any(
-        p.tag.POS in ("NOUN", "ADJF", "PRTF") for p in parses(fold(following))
+        form.part_of_speech in ("NOUN", "ADJF", "PRTF") for form in forms(fold(following))
     )
 
 
-def _head_readings(word: str) -> list[tuple[str, int, float, Parse | None]]:
-    """Nominative, cases, weight and the dictionary's parse, if there is one."""
-    lower = fold(word)
-    known = known_names().get(name_key(word))
-    if word.isupper() or (known and lower[-1] in "оеиу" and not in_dictionary(lower)):
-        return [(lower, ALL_CASES, 1.0, None)]
-    nouns = [parse for parse in dictionary_parses(lower) if parse.tag.POS == "NOUN" and case_bit(parse)]
-    places = [parse for parse in nouns if "Geox" in parse.tag or "Orgn" in parse.tag]
-    common = [parse for parse in nouns if not PROPER & parse.tag.grammemes]
-    found: list[tuple[str, int, float, Parse | None]] = []
-    for parse in places or common or [p for p in _adjectives(lower) if in_dictionary(lower) or "ск" in lower[-5:]]:
-        plural = parse.tag.number == "plur" and "Pltm" not in parse.tag
-        if nominative := parse.inflect({"nomn"}):
-            found.append((fold(nominative.word), case_bit(parse), 0.1 if plural else 1.0, parse))
-    if not places and (nouns or not in_dictionary(lower)):
+@lru_cache(50_000)
+def _head_readings(word: str) -> list[tuple[str, int, float, _Agreement]]:
+    """Nominative, cases, weight, and what adjectives must agree with."""
+    lower, known = fold(word), _is_known(word)
+    listed = dictionary_forms(lower)
+    if word.isupper() or (known and lower[-1] in "оеиу" and not listed):
+        return [(_respell(word, lower), ALL_CASES, 1.0, None)]
+    nouns = [form for form in listed if form.part_of_speech == "NOUN" and form.case_bit]
+    places = [form for form in nouns if "Geox" in form.grammemes or "Orgn" in form.grammemes]
+    common = [form for form in nouns if not form.is_proper]
+    found: list[tuple[str, int, float, _Agreement]] = []
+    for form in places or common or (_adjectives(lower) if listed or "ск" in lower[-5:] else ()):
+        plural = form.number == "plur" and "Pltm" not in form.grammemes
+        if plain := nominative(form):
+            found.append((plain, form.case_bit, 0.1 if plural else 1.0, (form.number, form.gender)))
+    if not places and (nouns or not listed):
         # A foreign name can look like a form of a common word: Хама is not the genitive of "хам".
         doubt = 0.05 if found else 1.0
         found += [(r.nominative, r.cases, r.weight * doubt, None) for r in readings(lower, False)]
     if known:
         found.append((lower, ALL_CASES if lower[-1] in "оеу" else 1, 1.0, None))
-    return found
+    return [(_respell(word, plain), cases, weight, agreement) for plain, cases, weight, agreement in found]
 
 
-def _agreeing(word: str, case: int, noun: Parse | None) -> str:
-    """The nominative of an adjective that agrees with the noun, or nothing."""
-    for parse in _adjectives(word):
-        tag = parse.tag
-        agrees = noun is None or (tag.number == noun.tag.number and tag.gender in (None, noun.tag.gender))
-        if agrees and case_bit(parse) == 1 << case:
-            nominative = parse if case == 0 else parse.inflect({"nomn"})
-            return fold(nominative.word) if nominative else ""
-    return ""
+@lru_cache(50_000)
+def _agreeing(word: str, noun: _Agreement) -> dict[int, str]:
+    """An adjective's nominative, for each case in which it agrees with the noun."""
+    found = {}
+    for form in reversed(_adjectives(word.lower())):
+        if form.case_bit and (noun is None or (form.number == noun[0] and form.gender in ("", noun[1]))):
+            found[form.case_bit.bit_length() - 1] = fold(word) if form.case_bit == 1 else nominative(form)
+    return {case: _respell(word, plain) for case, plain in found.items() if plain}
 
 
-def _respell(written: str, nominative: str) -> str:
-    """The nominative in the written word's letter case, with ё wherever the dictionary has it and nowhere else."""
-    if "е" in nominative and len(nominative) > 3:
-        known = [parse for parse in dictionary_parses(nominative) if parse.tag.case == "nomn"]
-        proper = [parse.word for parse in known if PROPER & parse.tag.grammemes]
+@lru_cache(100_000)
+def _respell(written: str, plain: str) -> str:
+    """A nominative in the written word's letter case, with ё wherever the dictionary has it and nowhere else."""
+    if "е" in plain and len(plain) > 3 and may_have_yo(plain):
+        known = [form for form in dictionary_forms(plain) if form.case_bit == 1]
+        proper = [form.parse.word for form in known if form.is_proper]
         # Names are listed both ways (Пётр, Петр); ordinary words that are, differ in meaning (небо, нёбо).
-        nominative = max(proper) if proper else min((parse.word for parse in known), default=nominative)
-    models, parts = written.split("-"), nominative.split("-")
-    return "-".join(map(copy_case, models, parts)) if len(models) == len(parts) else copy_case(written, nominative)
+        plain = max(proper) if proper else min((form.parse.word for form in known), default=plain)
+    if "-" not in written:
+        return copy_case(written, plain)
+    models, parts = written.split("-"), plain.split("-")
+    return "-".join(map(copy_case, models, parts)) if len(models) == len(parts) else copy_case(written, plain)

@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
+from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.known import name_key
 from attitude_core.text.mentions import split_owner
-from attitude_core.text.morphology import dictionary_parses, fold
+from attitude_core.text.morphology import fold
 
 _LINKS = frozenset("по и в на за для о об при с из of the and for".split())
 
@@ -33,6 +34,7 @@ def addresses(short: str, full: str) -> bool:
     return first == full_words[0] and (len(full_words) == 2 or rest in ([], full_words[1:2]))
 
 
+@lru_cache(50_000)
 def fullness(name: str) -> int:
     """Orders a person's forms so that each comes after those that it may shorten."""
     words = person_words(name)
@@ -43,7 +45,11 @@ def fullness(name: str) -> int:
 def first_name_first(name: str) -> str:
     """Official papers write "Петров Иван Ильич"."""
     words = name.split()
-    if len(words) == 3 and _is_patronymic(words[2]) and any("Name" in p.tag for p in dictionary_parses(fold(words[1]))):
+    if (
+        len(words) == 3
+        and _is_patronymic(words[2])
+        and any("Name" in f.grammemes for f in dictionary_forms(fold(words[1])))
+    ):
         return " ".join([*words[1:], words[0]])
     return name
 
@@ -55,13 +61,15 @@ def without_patronymic(name: str) -> str:
 
 def _is_patronymic(word: str) -> bool:
     """Янукович is a surname, and Абрамович may be one."""
-    known = dictionary_parses(word.lower())
-    return any("Patr" in parse.tag for parse in known) and not any("Surn" in parse.tag for parse in known)
+    known = dictionary_forms(word.lower())
+    return any("Patr" in form.grammemes for form in known) and not any("Surn" in form.grammemes for form in known)
 
 
 @lru_cache(100_000)
 def short_forms(name: str) -> frozenset[str]:
     """What else an organisation or place may be called: "Верховный суд Индии" as ВСИ, ВС Индии or Верховный суд."""
+    if name.isalpha():
+        return frozenset()
     # Two letters fit too many names, and an abbreviation inside a name is not abbreviated again.
     found = {form for form in _initials(name) if len(form) > 2 and not any(word.isupper() for word in name.split())}
     if owned := split_owner(name):

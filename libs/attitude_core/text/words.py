@@ -5,7 +5,7 @@ A text is then an array of codes, and no later step needs a Python object per to
 
 import gzip
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -25,6 +25,8 @@ WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FORE
 )
 
 _ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
+_KEPT_CODES = 300_000
+_PLAIN_WORD = re.compile(f"[А-яЁё][а-яё]{{1,{LONGEST_WORD - 1}}}")
 _CYRILLIC = re.compile("[а-яё]")
 _LATIN = re.compile("[a-zà-ÿ]")
 # Letters of Ukrainian, Belarusian, Serbian, Kazakh and their kin, and Bulgarian's hard sign as a vowel.
@@ -44,17 +46,31 @@ def unpack(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def encode(words: list[str]) -> np.ndarray:
-    return np.fromiter(map(word_code, words), np.int64, len(words))
+    if len(_codes) > _KEPT_CODES:
+        _codes.clear()
+    return np.fromiter(map(_codes.__getitem__, words), np.int64, len(words))
 
 
 def has(codes: np.ndarray, flags: int) -> np.ndarray:
     return (codes & flags) != 0
 
 
-@lru_cache(300_000)
+class _Codes(dict[str, int]):
+    """Twice as quick as lru_cache on a hit, and there is one for nearly every token."""
+
+    def __missing__(self, word: str) -> int:
+        code = self[word] = word_code(word)
+        return code
+
+
+_codes = _Codes()
+
+
 def word_code(word: str) -> int:
     lower = word.lower()
     row = navec.row(lower)
+    if _PLAIN_WORD.fullmatch(word) and in_dictionary(lower):
+        return row | _plain_code(word[0] != lower[0], lower[-2:])
     if not word[0].isalpha():
         flags = NEWLINE if word == "\n" else STOP if word[0] in ".!?…" else 0
         return pack(row, _shapes().get(_symbol_shape(word), _shapes()["OTHER"]), RESERVED_ENDINGS) | flags
@@ -72,9 +88,18 @@ def word_code(word: str) -> int:
     elif not flags & CAPITAL and row == navec.UNKNOWN_ROW and "-" not in word:
         flags |= UNKNOWN if script == "RU" else LATIN
 
-    tail = lower[-2:].replace("ё", "е")
-    ending = RESERVED_ENDINGS + _ALPHABET.get(tail[0], 0) * (len(_ALPHABET) + 1) + _ALPHABET.get(tail[-1], 0)
-    return pack(row, _shapes()[f"{script}_{_outline(word)}" if script else "OTHER"], ending) | flags
+    return pack(row, _shapes()[f"{script}_{_outline(word)}" if script else "OTHER"], _ending(lower[-2:])) | flags
+
+
+@cache
+def _plain_code(capital: bool, tail: str) -> int:
+    """All but the row, for nine new words in ten."""
+    return pack(0, _shapes()["RU_Xx" if capital else "RU_xx"], _ending(tail)) | WORD | RUSSIAN | CAPITAL * capital
+
+
+def _ending(tail: str) -> int:
+    tail = tail.replace("ё", "е")
+    return RESERVED_ENDINGS + _ALPHABET.get(tail[0], 0) * (len(_ALPHABET) + 1) + _ALPHABET.get(tail[-1], 0)
 
 
 def unmix(word: str) -> str:
