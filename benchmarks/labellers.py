@@ -86,7 +86,8 @@ def simulate(truth: dict[Item, Choice], export: Path, seed: int, methods: Sequen
     platform, rows = Platform(truth, export, seed), random.Random(seed).sample(list(truth), len(truth))
     entry = [item._replace(role="entry", gold=(truth[item],)) for item in rows[:ENTRY_ITEMS]]
     controls = [item._replace(role="control", gold=(truth[item],)) for item in rows[ENTRY_ITEMS:][:CONTROLS]]
-    people, wanted, figures = list(platform.people), rows[ENTRY_ITEMS + CONTROLS :], {}
+    people, wanted = list(platform.people), rows[ENTRY_ITEMS + CONTROLS :]
+    figures: dict[str, float] = {}
     platform.hand_out(entry, people, len(people), ENTRY_ITEMS)
     for number in range(1, ROUNDS + 1):
         platform.hand_out(mix_in(wanted, controls, PAGE_SIZE, seed + number), people, OVERLAP)

@@ -17,6 +17,7 @@ from attitude_core.models.featurizer import feature_rows
 from attitude_core.models.tagger import Tagger
 from attitude_core.sources.corpora.answers import ANSWERS, Answer, article_of, encode_answers
 from attitude_core.sources.corpora.labelled import LabelledMention
+from attitude_core.splits import training_documents
 
 
 def invented(count):
@@ -72,8 +73,9 @@ def test_articles_are_held_out_whole_and_stay_so_when_labels_are_added():
 def test_only_the_training_part_of_rusentrel_is_rehearsed(data_folder, monkeypatch):
     monkeypatch.setenv("ATTITUDES_DATA", str(data_folder))
     monkeypatch.setattr(adaptation, "featurized", lambda documents: [document.id for document in documents])
-    rehearsed = adaptation._rehearsal([15, 16])
-    assert rehearsed["rusentrel"] == ["15", "16"]
+    monkeypatch.delitem(adaptation._REHEARSAL, "generated")  # slow, and no benchmark
+    rehearsed = adaptation._rehearsal("test")
+    assert set(map(int, rehearsed["rusentrel"])) == set(training_documents("test"))
     assert all(name.startswith("train-") for name in rehearsed["rusentne"])
 
 

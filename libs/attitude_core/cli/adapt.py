@@ -21,7 +21,7 @@ def train(config: Path, features: Path | None, out: Path | None, register: str |
     outcome = adapt(settings, resolve_model(settings.start_from))
 
     typer.echo(f"{'F1':<20}{'before':>7}{'after':>7}")
-    metrics = {}
+    metrics: dict[str, float] = {}
     for name, change in ({f"held_out_{task}": c for task, c in outcome.own.items()} | outcome.public).items():
         line = f"{name:<20}{change.before:>7.3f}{change.after:>7.3f}"
         if change.interval:

@@ -95,7 +95,8 @@ def _vote(item: Item, annotation: _Annotation) -> Vote:
     choices = []
     for name, given in zip(QUESTIONS[item.kind], answers, strict=True):
         if len(given) != 1:
-            raise RowError(f"labeller {labeller} has {len(given)} choices for `{name}`, and one is needed")
+            found = [result.from_name for result in annotation.result]
+            raise RowError(f"labeller {labeller} has {len(given)} choices for `{name}`, not 1. The fields: {found}")
         choices.append(parse_choice(given[0]))
     return Vote(item, labeller, tuple(choices), time, annotation.lead_time)
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import permutations
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -28,20 +28,23 @@ from attitude_core.models.thresholds import passing
 from attitude_core.progress import progress
 from attitude_core.sources.corpora.answers import article_of, is_answers, read_answers
 from attitude_core.sources.corpora.catalogue import NAMED
+from attitude_core.sources.corpora.generated import read_generated
 from attitude_core.sources.corpora.labelled import LabelledDocument
 from attitude_core.sources.corpora.rusentne import read_rusentne
 from attitude_core.sources.corpora.rusentrel import read_rusentrel
 from attitude_core.sources.corpora.written import read_written
+from attitude_core.splits import training_documents
 
 _OWN = "own labels"
 _OWN_TERMS = 800  # in a step
 _FEWEST_EXAMPLES, _FEWEST_STEPS = 20, 20
 _RESAMPLES = 500
-# What a model is reminded of while it learns. `written` comes with the package.
-_REHEARSAL: dict[str, tuple[Callable[[], Iterable[LabelledDocument]], Diet]] = {
-    "written": (read_written, Diet(terms=500)),
-    "rusentne": (read_rusentne, Diet(terms=800, neutral_weight=0.5)),
-    "rusentrel": (read_rusentrel, Diet(terms=300, neutral_weight=0.5)),
+# What a model is reminded of while it learns, and its terms in a step. `written` comes with the package.
+_REHEARSAL: dict[str, tuple[Callable[[], Iterable[LabelledDocument]], int]] = {
+    "written": (read_written, 400),
+    "generated": (lambda: read_generated(3000), 300),
+    "rusentne": (read_rusentne, 800),
+    "rusentrel": (read_rusentrel, 300),
 }
 _BENCHMARKS: dict[str, Callable[[Path], float]] = {
     "rusentne": lambda folder: evaluate_rusentne(folder, None).f1,
@@ -89,8 +92,8 @@ def adapt(config: AdaptConfig, start: Path) -> Outcome:
             f"{config.features} gives {len(training)} examples to train on and {len(held_out)} to hold out. "
             f"Label more, from more articles: it takes {_FEWEST_EXAMPLES} and 1 at least, and hundreds to gain much."
         )
-    data = {_OWN: training} | (_rehearsal(facts.get("rusentrel_documents", ())) if config.rehearse else {})
-    adapted, losses = _tune(model, data, config)
+    data = {_OWN: training} | (_rehearsal(facts["split"]) if config.rehearse else {})
+    adapted, losses = _tune(model, data, _diets(data, facts), config)
     history = {"from": bundle.model_id(start), "examples": len(training), "rehearsed": list(data)[1:]}
     history |= config.model_dump(mode="json", exclude={"features", "out", "start_from"})
     adapted.save(config.out, config.name, facts | {"adaptations": [*facts.get("adaptations", ()), history]})
@@ -166,9 +169,9 @@ def _own_examples(config: AdaptConfig) -> list[Example]:
     return [example for name in names for example in examples(read_rows(config.features, name))]
 
 
-def _rehearsal(rusentrel_documents: Iterable[int]) -> dict[str, list[Example]]:
+def _rehearsal(rusentrel_split: str) -> dict[str, list[Example]]:
     """Of RuSentRel, only what the model was trained on: it is judged on the rest."""
-    allowed, data = set(map(str, rusentrel_documents)), {}
+    allowed, data = set(map(str, training_documents(rusentrel_split))), {}
     for name, (read, _) in _REHEARSAL.items():
         try:
             documents = [document for document in read() if name != "rusentrel" or document.id in allowed]
@@ -181,17 +184,29 @@ def _rehearsal(rusentrel_documents: Iterable[int]) -> dict[str, list[Example]]:
     return data
 
 
-def _tune(model: Model, data: Mapping[str, list[Example]], config: AdaptConfig) -> tuple[Model, list[float]]:
+def _diets(names: Iterable[str], facts: Mapping[str, Any]) -> dict[str, Diet]:
+    """A corpus is rehearsed with the weights that the model learnt it with, or it would pull the model elsewhere."""
+    learnt = facts.get("config", {}).get("tuning", {}).get("corpora", {})
+    return {
+        name: Diet(terms=_OWN_TERMS)
+        if name == _OWN
+        else Diet.model_validate(learnt.get(name, {}) | {"terms": _REHEARSAL[name][1]})
+        for name in names
+    }
+
+
+def _tune(
+    model: Model, data: Mapping[str, list[Example]], diets: dict[str, Diet], config: AdaptConfig
+) -> tuple[Model, list[float]]:
     terms = sum(len(example.terms.codes) for example in data[_OWN])
     stage = Stage(
         steps=max(_FEWEST_STEPS, math.ceil(config.epochs * terms / _OWN_TERMS)),
         learning_rate=config.learning_rate,
-        corpora={name: Diet(terms=_OWN_TERMS) if name == _OWN else _REHEARSAL[name][1] for name in data},
+        corpora=diets,
     )
     # The side task needs RuSentiFrames, which a user may not have.
-    settings = TrainConfig(
-        name=config.name, features=config.features, out=config.out, seed=config.seed, tuning=stage, frame_weight=0
-    )
+    shared = config.model_dump(include={"name", "features", "out", "seed"})
+    settings = TrainConfig.model_validate(shared | {"tuning": stage, "frame_weight": 0})
     losses: list[float] = []
     with progress("adapting", stage.steps) as advance:
 

@@ -63,12 +63,19 @@ class Finder:
             mentions[sentence, entity].append(mention)
         options = defaultdict(list)
         for (sentence, chosen), margin in self._margins(analysis, sentences, entities).items():
-            options[sentence].append((self._random.random() if self._lexicon else margin, chosen))
+            options[sentence].append((margin, chosen))
 
         for sentence, ranked in options.items():
             first, stop = tokens.bounds[sentence : sentence + 2].tolist()
-            if not _SHORTEST <= stop - first <= _LONGEST or not self._is_charged(analysis, first, stop):
+            if not _SHORTEST <= stop - first <= _LONGEST:
                 continue
+            if self._lexicon:
+                if not (charged := _charged_tokens(self._lexicon, analysis, first, stop)):
+                    continue
+                ranked = [
+                    (self._lot([mentions[sentence, entity][0].first for entity in chosen], charged), chosen)
+                    for _, chosen in ranked
+                ]
             span = tokens.span(first, stop)
             for rank, chosen in sorted(ranked)[:_PER_SENTENCE]:
                 targets = []
@@ -93,11 +100,14 @@ class Finder:
             margins[key] = min(margin, margins.get(key, 1.0))
         return margins
 
-    def _is_charged(self, analysis: Analysis, first: int, stop: int) -> bool:
-        if self._lexicon is None:
-            return True
-        words = analysis.tokens.words[first:stop]
-        for mention in analysis.mentions:  # "Победа" in an airline's name is no praise
-            if first <= mention.first < stop:
-                words[mention.first - first : mention.stop - first] = [""] * (mention.stop - mention.first)
-        return any(self._lexicon.find(words))
+    def _lot(self, names: list[int], charged: list[int]) -> float:
+        """Most pairs in a sentence are bystanders, so those with a word of the lexicon between them go first."""
+        return self._random.random() - any(min(names) < at < max(names) for at in charged)
+
+
+def _charged_tokens(lexicon: Matcher[SentimentWord], analysis: Analysis, first: int, stop: int) -> list[int]:
+    words = analysis.tokens.words[first:stop]
+    for mention in analysis.mentions:  # "Победа" in an airline's name is no praise
+        if first <= mention.first < stop:
+            words[mention.first - first : mention.stop - first] = [""] * (mention.stop - mention.first)
+    return [first + entry.first for entry in lexicon.find(words)]
