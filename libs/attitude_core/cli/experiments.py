@@ -1,15 +1,93 @@
 """Commands for grids of experiments."""
 
+import os
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Annotated
 
 import typer
+
+from attitude_core.errors import AttitudesError
 
 app = typer.Typer()
 
 
 def train(config: Path, features: Path | None, out: Path | None, register: str | None, track: bool) -> None:
     from attitude_core.experiments.grid import load_grid
+    from attitude_core.tracking.logbook import Logbook
+
+    grid = load_grid(config, features, out)
+    if register:
+        raise AttitudesError(f"A grid has many models. Train it, then `attitudes promote RUN --name {register}`.")
+    if track and find_spec("mlflow") is None:
+        raise AttitudesError("MLflow is not installed. Train with --no-track, and use `attitudes log` where it is.")
+    # Opened first, so that a store that can't be reached is reported before the work. Under torchrun, one process logs.
+    logbook = Logbook() if track and os.environ.get("RANK", "0") == "0" else None
     from attitude_core.experiments.runner import run_grid
 
-    for record, _, _ in run_grid(load_grid(config, features, out)):
-        typer.echo(f"{record.name}: {record.metrics}")
+    for record, folder, skipped in run_grid(grid):
+        figures = ", ".join(f"{name} {value:.4g}" for name, value in record.metrics.items())
+        typer.echo(f"{record.name}{' (already done)' if skipped else ''}: {figures}")
+        if logbook and (uri := logbook.add(record, folder)):
+            typer.echo(f"  logged as {uri}")
+    if os.environ.get("RANK", "0") == "0":
+        typer.echo(f"The tables are in {grid.results_folder}.")
+
+
+@app.command()
+def compare(
+    pattern: Annotated[str, typer.Argument(help="Only runs with such names, as in 'attitudes-ds-*'.")] = "*",
+    metric: Annotated[list[str] | None, typer.Option(help="Show this one. It may be repeated.")] = None,
+    runs: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A grid's *-runs.jsonl, in place of MLflow.")
+    ] = None,
+) -> None:
+    """Print the finished runs side by side."""
+    from attitude_core.experiments import comparison
+    from attitude_core.experiments.results import read_records
+    from attitude_core.tracking.runs import finished_runs
+
+    tables = comparison.compare(read_records(runs).values() if runs else finished_runs(), pattern, metric or ())
+    typer.echo("\n\n".join(table.to_string(index=False, na_rep="-", float_format="{:.3f}".format) for table in tables))
+
+
+@app.command()
+def promote(
+    run: Annotated[str, typer.Argument(help="A run's id or name, such as default-test.")],
+    name: Annotated[str, typer.Option(help="The registered model.")] = "attitudes",
+    alias: str = "champion",
+) -> None:
+    """Point an alias in MLflow's registry at a run's model, for `score --model models:/NAME@ALIAS`."""
+    from attitude_core.tracking import promotion
+
+    typer.echo(f"models:/{name}@{alias} is version {promotion.promote(run, name, alias)}")
+
+
+@app.command()
+def log(
+    paths: Annotated[
+        list[Path], typer.Argument(exists=True, help="A grid's `out`, a run's or a model's folder, or a *-runs.jsonl.")
+    ],
+) -> None:
+    """Log to MLflow the runs that were trained with --no-track."""
+    from attitude_core.tracking.logbook import Logbook
+
+    logbook = Logbook()
+    for path in paths:
+        for name, uri in logbook.add_path(path):
+            typer.echo(f"{name}: {f'logged as {uri}' if uri else 'already logged'}")
+
+
+@app.command()
+def attention(
+    config: Annotated[Path, typer.Argument(help="A grid that has been trained, such as conf/attitudes.yaml.")],
+    features: Annotated[Path | None, typer.Option(help="As given to `train`.")] = None,
+    out: Annotated[Path | None, typer.Option(help="As given to `train`.")] = None,
+    text: Annotated[list[str] | None, typer.Option(help="A sentence for the heat map. It may be repeated.")] = None,
+) -> None:
+    """Measure and draw where a grid's attentive encoders look."""
+    from attitude_core.experiments.attention import write_analysis
+    from attitude_core.experiments.grid import load_grid
+
+    for path in write_analysis(load_grid(config, features, out), text or ()):
+        typer.echo(path)

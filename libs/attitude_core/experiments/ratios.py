@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from attitude_core.experiments.comparison import FOLDS
 from attitude_core.experiments.grid import Trial
 from attitude_core.experiments.results import Record
 from attitude_core.metrics.shares import f1_of_shares
 
 WITH_ATTENTION = {"cnn": "att-cnn", "pcnn": "att-pcnn", "bilstm": "att-blstm"}
-FORMATS = {"cv": ("fold1", "fold2", "fold3"), "test": ("test",)}
+FORMATS = {"cv": FOLDS, "test": ["test"]}
 _RESAMPLES = 2000
 
 

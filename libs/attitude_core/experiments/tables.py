@@ -5,13 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from attitude_core.experiments.comparison import COSTS, with_cv
 from attitude_core.experiments.grid import Grid
 from attitude_core.experiments.ratios import ratio_table
 from attitude_core.experiments.results import Record
-from attitude_core.splits import RUSENTREL_SPLITS
-
-FOLDS = [split for split in RUSENTREL_SPLITS if split != "test"]
-_COSTS = ("epochs", "contexts_per_second")
 
 
 def result_table(grid: Grid, table: str, records: Mapping[str, Record]) -> pd.DataFrame:
@@ -24,12 +21,9 @@ def result_table(grid: Grid, table: str, records: Mapping[str, Record]) -> pd.Da
             if grid.task == "attitudes":
                 row[trial.settings.split] = record.metrics["f1"]
             else:
-                row |= {name: value for name, value in record.metrics.items() if name not in _COSTS}
+                row |= {name: value for name, value in record.metrics.items() if name not in COSTS}
     found = pd.DataFrame(list(rows.values()))
-    if grid.task == "attitudes":
-        found = found.reindex(columns=[*(key for key in grid.tables[table] if key != "split"), "cv", "test", *FOLDS])
-        found["cv"] = found[FOLDS].mean(axis=1, skipna=False)
-    return found
+    return with_cv(found) if grid.task == "attitudes" else found
 
 
 def write_tables(grid: Grid, records: Mapping[str, Record]) -> None:

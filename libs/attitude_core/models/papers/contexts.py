@@ -58,9 +58,8 @@ class ContextWriter:
                 length = min(size, self._limits.most_terms)
                 start = min(max((subject_at + object_at + 1 - length) // 2, 0), size - length)
                 found[subject, target].append((self._term_count + start, length, subject_at - start, object_at - start))
-            if near:
-                self._write(TERM, self._terms(row, mentions))
-                self._term_count += size
+            self._write(TERM, self._terms(row, mentions))
+            self._term_count += size
             labels |= {(a["subject"], a["object"]): CLASSES.index(a["label"]) for a in row["attitudes"]}
         pairs = []
         for pair, contexts in found.items():

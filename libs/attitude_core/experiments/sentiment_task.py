@@ -1,0 +1,88 @@
+"""One run of the second paper: IAN or a baseline, on one corpus."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from attitude_core.experiments.aspect_corpora import read_aspect_corpus
+from attitude_core.experiments.grid import Grid, Trial
+from attitude_core.experiments.results import MODEL, PREDICTIONS, Outcome
+from attitude_core.metrics.aspects import aspect_scores, author_scores
+from attitude_core.models.papers import baselines
+from attitude_core.models.papers.aspect_examples import AspectExamples, aspect_examples
+from attitude_core.models.papers.ian_lesson import IanLesson
+from attitude_core.models.papers.loop import fit
+from attitude_core.models.papers.machine import Machine
+from attitude_core.models.papers.settings import SentimentSettings
+from attitude_core.models.papers.word_states import WordStates, word_states
+from attitude_core.sources.corpora.rusentne import TONES
+
+# RuSentNE's numbers, so that its scorer reads the predictions.
+_NUMBERS = {"both": "2", **{tone: number for number, tone in TONES.items()}}
+
+
+class SentimentTask:
+    def __init__(self, grid: Grid, trials: Sequence[Trial], machine: Machine) -> None:
+        self._vectors, self._machine = grid.out / "vectors", machine
+        self._corpora = {name: read_aspect_corpus(name) for name in {trial.settings.corpus for trial in trials}}
+        self._examples: dict[str, AspectExamples] = {}
+
+    def fingerprint(self, trial: Trial) -> str:
+        return hashlib.sha256(orjson.dumps(self._corpora[trial.settings.corpus], default=list)).hexdigest()[:16]
+
+    def run(self, trial: Trial, folder: Path, checkpoint: Path) -> Outcome | None:
+        settings, machine = trial.settings, self._machine
+        train, test, authors = self._corpora[settings.corpus]
+        if settings.corpus not in self._examples:
+            self._examples[settings.corpus] = aspect_examples([*train, *test, *authors])
+        sentences, examples = self._examples[settings.corpus]
+        learned, asked = examples[: len(train)], examples[len(train) :]
+        taught = [aspect.label for aspect in train]
+        classes, outcome = sorted({*taught, "pos", "neg"}), Outcome(metrics={})
+
+        if settings.model == "ian":
+            numbers = np.searchsorted(classes, taught)
+            lesson = IanLesson(self._states(settings), learned, numbers, classes, settings, machine)
+            network, history = fit(lesson, settings, machine, checkpoint, trial.name)
+            if not machine.leads:
+                return None
+            with machine.autocast(settings):
+                chances = lesson.predict(network, asked)
+            lesson.save(network, folder / MODEL, trial.name)
+            outcome = Outcome(metrics=history.metrics(machine), curves=history.curves)
+        elif machine.leads:
+            labels = self._baseline(settings, taught, sentences, learned, asked)
+            chances = np.eye(len(classes))[np.searchsorted(classes, labels)]
+        else:
+            return None
+
+        predicted = [classes[number] for number in chances[: len(test)].argmax(axis=1)]
+        (folder / PREDICTIONS).mkdir(exist_ok=True)
+        (folder / PREDICTIONS / "labels.txt").write_text("".join(f"{_NUMBERS[label]}\n" for label in predicted))
+        outcome.metrics |= aspect_scores(train, test, predicted)
+        if authors:
+            outcome.metrics |= author_scores(authors, chances[len(test) :], classes)
+        return outcome
+
+    def _states(self, settings: SentimentSettings) -> WordStates:
+        return word_states(self._examples[settings.corpus].sentences, settings.vectors, self._vectors, self._machine)
+
+    def _baseline(
+        self,
+        settings: SentimentSettings,
+        taught: list[str],
+        sentences: list[list[str]],
+        learned: np.ndarray,
+        asked: np.ndarray,
+    ) -> list[str]:
+        match settings.model:
+            case "random":
+                return baselines.random_labels(taught, len(asked), settings.seed)
+            case "majority":
+                return baselines.majority_labels(taught, len(asked))
+            case "lexicon":
+                return baselines.lexicon_labels(taught, [sentences[number] for number in asked["sentence"]])
+        return baselines.automl_labels(taught, self._states(settings), learned, asked, settings)

@@ -1,0 +1,103 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from attitude_core import bundle
+from attitude_core.cli import main
+from attitude_core.provenance import git_commit
+from attitude_core.tracking.client import tracking
+from attitude_core.tracking.registry import resolve_model
+from attitude_core.tracking.runs import COMMIT_TAG, finished_runs, log_run
+from tests.experiments.invented import SMALL, write_grid
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("mlflow")
+
+
+@pytest.fixture
+def attitudes(store, monkeypatch, capsys):
+    monkeypatch.chdir(store)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{store}/chosen.db")
+
+    def command(*arguments):
+        """What it printed, and then its error if it had one."""
+        with pytest.raises(SystemExit) as end:
+            main([str(argument) for argument in arguments])
+        return capsys.readouterr().out + str(end.value.code or "")
+
+    return command
+
+
+def logged(name):
+    return [run for run in finished_runs() if run.name == name]
+
+
+def test_a_run_is_logged_once_with_all_that_it_made_and_promoted(attitudes, tiny, tmp_path):
+    config = write_grid(tmp_path / "g.yaml", {"once": {"split": ["test"]}}, epochs=2, seed=3, **SMALL)
+    train = ["train", config, "--features", tiny / "features"]
+    assert "logged as models:/" in attitudes(*train)
+    assert "already done" in attitudes(*train)
+    assert "already logged" in attitudes("log", tmp_path / "out", tmp_path / "out/tiny-runs.jsonl")
+    [run] = logged("once-test")
+    assert (run.parameters["seed"], len(run.tags["data"]), run.tags[COMMIT_TAG]) == ("3", 16, git_commit())
+    with tracking() as mlflow:
+        assert [point.step for point in mlflow.MlflowClient().get_metric_history(run.id, "loss")] == [1, 2]
+        assert len(mlflow.MlflowClient().list_artifacts(run.id, "predictions")) == 29
+    for name in ("once-test", run.id):
+        assert attitudes("promote", name, "--name", "paper") == "models:/paper@champion is version 1\n"
+    assert bundle.model_id(resolve_model("models:/paper@champion")) == bundle.model_id(tmp_path / "out/once-test/model")
+
+
+def test_runs_are_logged_afterwards_and_compared(attitudes, trained):
+    assert attitudes("log", trained.list_of_runs).count("logged as runs:/") == 7
+    table = attitudes("compare", "folds-*")
+    assert table.splitlines()[1].split() == ["folds-att-pcnn-scale2", "f1", "1.000", "-", "1.000", "1.000", "1.000"]
+    assert attitudes("compare", "folds-*", "--runs", trained.list_of_runs) == table
+    assert "only signs pairs" in attitudes("promote", "folds-att-pcnn-scale2-fold1")
+    assert "has no model" in attitudes("promote", "main-bilstm-sl-test")
+    assert "The closest: main-bilstm-sl-test" in attitudes("promote", "main-bilstm-sl")
+    assert "holds no finished run" in attitudes("log", trained.features)
+
+
+def test_the_default_models_runs_are_compared_and_promoted_too(attitudes, trained):
+    model = trained.out / "main-bilstm-sl-test/model"
+    log_run("default-test", {"split": "test"}, {"inner_attitude_f1": 0.25}, {"tuning_loss": [(0, 2.0)]}, model)
+    assert logged("default-test")[0].tags[COMMIT_TAG] == git_commit()
+    rows = attitudes("compare", "default*").splitlines()[1:]
+    assert [row.split()[:4] for row in rows] == [["default", "inner_attitude_f1", "-", "0.250"]]
+    assert "models:/attitudes@best is version 1" in attitudes("promote", "default-test", "--alias", "best")
+
+
+def test_attention_writes_its_table_and_figures(attitudes, trained, tiny):
+    table, *figures = map(Path, attitudes("attention", tiny / "grid.yaml").splitlines())
+    statistics = pd.read_csv(table).set_index(["model", "group"])
+    assert len(statistics) == 10
+    # Each context with an attitude has a frame, and a neutral one may have none.
+    assert statistics.loc[("att-blstm-ds", "frames"), "difference"] > 0
+    assert [figure.read_bytes()[:4] for figure in figures] == [b"\x89PNG"] * 2
+    assert "no two names" in attitudes("attention", tiny / "grid.yaml", "--text", "Имён здесь нет.")
+
+
+def run_notebook(name):
+    names = {}
+    for cell in json.loads((NOTEBOOKS / name).read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            assert cell["outputs"] == []
+            exec("".join(line for line in cell["source"] if not line.startswith("%")), names)
+    return names
+
+
+def test_the_notebooks_run(trained, tiny, monkeypatch):
+    monkeypatch.setenv("ATTITUDES_GRID", str(tiny / "grid.yaml"))
+    comparing = run_notebook("compare-experiments.ipynb")
+    assert len(comparing["results"]) == 4
+    assert comparing["ratios"]["ratio"].tolist() == ["E_DS", "E_DSA"]
+    attention = run_notebook("attention.ipynb")
+    assert attention["statistics"]["ks"].between(0, 1).all()
+    assert [sum(sentence.weights) for sentence in attention["sentences"]] == pytest.approx([1] * 6)
