@@ -64,7 +64,7 @@ class AdaptConfig(Strict):
     learning_rate: PositiveFloat = 0.001
     rehearse: bool = True
     # The share of the starting weights in the result. It trades gain on the new labels for memory of the old.
-    keep: float = Field(0.3, ge=0, lt=1)
+    keep: float = Field(0.5, ge=0, lt=1)
     benchmarks: bool = True
     seed: int = Field(0, ge=0)
 
