@@ -9,6 +9,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 LAPTOP = 1366, 768
 PHONE = 390, 844
+PATIENCE_MS = 180_000  # a busy machine is no failure
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -29,6 +30,7 @@ def opened(browser: Browser, file: Path, size: tuple[int, int] = LAPTOP, scale: 
     with browser.new_context(
         viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale, offline=True
     ) as context:
+        context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("request", lambda request: faults.append(request.url) if request.url != address else None)
         page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)

@@ -7,6 +7,7 @@ page's filters find a document's verdict: a period, a source and a level of conf
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,7 @@ MAX_SOURCES = 20
 SOURCE_SLOTS = MAX_SOURCES + 2
 UNDATED = date.max.toordinal() + 1
 TOPIC_BITS = 32
+STORY_BUCKETS = 2**22
 
 COLUMNS = [*stored_columns("attitudes"), "sentiments"]
 FACTS = pa.schema(
@@ -31,7 +33,7 @@ FACTS = pa.schema(
         "label": pa.int8(),
         "spot": pa.int32(),
         "confidence": pa.float64(),
-        "story": pa.string(),
+        "story": pa.string(),  # null where the story surely has no other document
         "doc_id": pa.string(),
         "reprint": pa.bool_(),
     }
@@ -40,15 +42,23 @@ FACTS = pa.schema(
 
 @dataclass(frozen=True)
 class Coding:
-    """How a report numbers entities and spots."""
+    """How a report numbers entities and spots.
+
+    `reprinted` is true at the CRC of each story that has several documents. Only those need the slow way of counting,
+    and a story that merely shares a bucket with one is still counted right.
+    """
 
     view: View
     numbers: Mapping[str, int]
     by: Period
     sources: tuple[str, ...]
+    reprinted: np.ndarray
 
     def facts(self, documents: pa.RecordBatch) -> Iterator[pa.Table]:
         """The rows of `export`'s tables `attitudes` and `entities`, for a batch of `COLUMNS`."""
+        buckets = [crc32(story.encode()) % STORY_BUCKETS for story in documents["story"].to_pylist()]
+        stories = pc.if_else(pa.array(self.reprinted[buckets]), documents["story"], None)
+        documents = documents.set_column(documents.schema.get_field_index("story"), "story", stories)
         for table in ("attitudes", "entities"):
             rows = flat_rows(documents, table, self.view, evidence=False)
             own = {"topic": self.topics(rows), "label": label_numbers(rows), "spot": self.spots(rows)}

@@ -23,16 +23,17 @@ from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_tim
 from attitude_core.report import facts, quotes
 from attitude_core.report.page import MAX_BYTES, render
 from attitude_core.report.summary import Summary
-from attitude_core.spark.report_counts import Limits, count_cells, keep_topics, sample_quotes
+from attitude_core.spark.report_counts import Limits, count_cells, keep_topics, reprinted_buckets, sample_quotes
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store import Store
+from attitude_core.store.format import DOCUMENTS
 from attitude_core.store.location import Location
 
 _DOCUMENTS_A_TASK = 50_000
 _NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "documents": pa.int64()})
-_OUTLINE = pa.schema({"source": pa.string(), "date": pa.timestamp("us", "UTC"), "reprint": pa.bool_()})
+_OUTLINE = pa.schema(map(DOCUMENTS.field, ("source", "date", "story", "reprint")))
 _SPOTS = pa.schema({"spot": pa.int32(), "reprint": pa.int32()})
 
 Work = Callable[[pa.RecordBatchReader], Iterable[pa.Table]]
@@ -94,20 +95,23 @@ def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings
 
 
 def summarize(spark: SparkSession, store: Store, view: View, names: Names, settings: ReportSettings) -> Summary:
+    # The cache's dictionary hashes a long by joining its halves with XOR, so all entities' topics would collide.
+    spark.conf.set("spark.sql.inMemoryColumnarStorage.compressed", "false")
     scan = partial(_scan, spark, store)
     with stage(spark, "Counting documents by period and source."):
-        outline = scan(_OUTLINE.names, partial(_outline, view), _OUTLINE)
+        outline = scan(_OUTLINE.names, partial(_outline, view), _OUTLINE).persist(StorageLevel.DISK_ONLY)
         by, sources, all_sources = _choose_axes(outline, view.timezone)
+        reprinted = reprinted_buckets(outline)
+        outline.unpersist()
         numbers = {name: number for number, name in enumerate(names.types)}
-        coding = spark.sparkContext.broadcast(facts.Coding(view, numbers, settings.by or by, sources))
+        coding = spark.sparkContext.broadcast(facts.Coding(view, numbers, settings.by or by, sources, reprinted))
         spots = scan(_OUTLINE.names, partial(_document_spots, coding), _SPOTS)
         volume = (
             spots.groupBy("spot").agg(F.count("*").alias("documents"), F.sum("reprint").alias("reprints")).toArrow()
         )
 
     found = scan(facts.COLUMNS, partial(_facts, coding), facts.FACTS).persist(StorageLevel.DISK_ONLY)
-    # A cached table keeps Spark's 200 shuffle partitions, however little is in them, unless it is given a number.
-    cells = count_cells(found.repartition(_task_count(spark, store), "topic")).persist(StorageLevel.DISK_ONLY)
+    cells = count_cells(found, _task_count(spark, store)).persist(StorageLevel.DISK_ONLY)
     try:
         with stage(spark, "Counting the stories of each pair and entity."):
             kept, totals = keep_topics(cells, settings.limits)

@@ -7,10 +7,11 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from attitude_core.report.facts import LABELS, LEVELS, SOURCE_SLOTS, TOPIC_BITS
+from attitude_core.report.facts import LABELS, LEVELS, SOURCE_SLOTS, STORY_BUCKETS, TOPIC_BITS
 
 _QUOTES_A_PLACE = 40
 _NEUTRAL_DELAY = 4
+_NEUTRAL_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,32 @@ class Limits:
     quotes: int = 50_000
 
 
-def count_cells(facts: DataFrame) -> DataFrame:
+def reprinted_buckets(documents: DataFrame) -> np.ndarray:
+    """`Coding.reprinted`, whose size does not grow with the store."""
+    stories = documents.groupBy("story").count().where("count > 1")
+    buckets = stories.select(F.crc32(F.col("story").cast("binary")) % STORY_BUCKETS).distinct().toArrow()
+    reprinted = np.zeros(STORY_BUCKETS, bool)
+    reprinted[buckets[0].to_numpy()] = True
+    return reprinted
+
+
+def count_cells(facts: DataFrame, partitions: int) -> DataFrame:
     """How many stories have a topic and a label at exactly the same spots."""
-    stories = facts.groupBy("topic", "label", "story").agg(F.array_sort(F.collect_set("spot")).alias("spots"))
+    lone = facts.where("story is null").select("topic", "label", F.array("spot").alias("spots"))
+    spots = F.array_sort(F.collect_set("spot")).alias("spots")
+    reprinted = facts.where("story is not null").groupBy("topic", "label", "story").agg(spots).drop("story")
+    # A cached table would otherwise keep Spark's 200 partitions, however little is in them.
+    stories = lone.union(reprinted).repartition(partitions, "topic", "label")
     return stories.groupBy("topic", "label", "spots").agg(F.count("*").alias("stories"))
 
 
 def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, dict[str, int]]]:
     """The topics with the most stories, ranked, and the totals of all. Each is kept whole, so its counts are exact."""
-    sizes = cells.groupBy("topic").agg(F.sum("stories").alias("stories"), F.sum(F.size("spots")).alias("spots"))
+    sizes = cells.groupBy("topic").agg(
+        F.sum("stories").alias("stories"),
+        F.sum(F.when(F.col("label") == LABELS.index("neu"), F.col("stories")).otherwise(0)).alias("neutral"),
+        F.sum(F.size("spots")).alias("spots"),
+    )
     is_pair = F.shiftright("topic", TOPIC_BITS) != F.col("topic") % (1 << TOPIC_BITS)
     sums = sizes.groupBy(is_pair.alias("is_pair")).agg(F.count("*"), F.sum("stories")).collect()
     counted = {pairs: {"topics": topics, "stories": stories} for pairs, topics, stories in sums}
@@ -58,7 +76,9 @@ def sample_quotes(facts: DataFrame, kept: DataFrame, limit: int) -> DataFrame:
         return F.row_number().over(Window.partitionBy("topic", "label", *groups).orderBy(*order, *surest))
 
     ranked = (
-        facts.join(F.broadcast(kept.select("topic", "stories")), "topic")
+        facts.join(F.broadcast(kept.select("topic", "stories", "neutral")), "topic")
+        # Most mentions are neutral and few of those are quoted, so they are thinned before the sorting.
+        .where(~is_neutral | (F.pmod(F.xxhash64("doc_id"), F.greatest("neutral", F.lit(1))) < _NEUTRAL_CANDIDATES))
         .withColumn("in_place", number([place]))
         .where(F.col("in_place") <= _QUOTES_A_PLACE)
         .where(~is_neutral | (F.col("in_place") <= _QUOTES_A_PLACE // _NEUTRAL_DELAY))

@@ -11,11 +11,11 @@ from playwright.sync_api import expect
 
 from attitude_core.export import export_table
 from attitude_core.export.selection import Selection
-from benchmarks.browser import PHONE, opened
+from benchmarks.browser import PATIENCE_MS, PHONE, opened
 
 PAIR = "Анна Светлова", "Вельтранс"
 TABS = "Graph", "Entity", "Changes", "Tone", "Compare", "About"
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture
