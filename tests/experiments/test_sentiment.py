@@ -1,4 +1,5 @@
 import json
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -30,8 +31,8 @@ def test_ian_and_the_lexicon_read_what_the_majority_cannot(tmp_path):
     assert (tmp_path / "out/t-ian/predictions/labels.txt").read_text().split() == ["1", "-1", "0"] * 4
 
 
+@pytest.mark.skipif(find_spec("flaml") is None, reason="needs the research extra")
 def test_automl_learns_a_corpus_in_the_papers_format_from_the_aspects_words(tmp_path):
-    pytest.importorskip("flaml", reason="needs the research extra")
     records = [
         {
             "context": {"text": f"{word} {name}"},

@@ -1,8 +1,10 @@
 """The second paper's baselines. Each gives a label for every example."""
 
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -42,16 +44,12 @@ def automl_labels(
     taught: Sequence[str], states: WordStates, learned: np.ndarray, asked: np.ndarray, settings: SentimentSettings
 ) -> list[str]:
     """FLAML picks a classifier of the aspect's mean vector, judging by a part of the training examples."""
-    try:
-        from flaml import AutoML
-    except ImportError as error:
-        raise AttitudesError("The AutoML baseline needs FLAML: pip install 'attitudes[research]'") from error
 
     def means(examples: np.ndarray) -> np.ndarray:
         words = (states.vectors[states.starts[sentence] :][first:stop] for sentence, first, stop in examples)
         return np.array([vectors.mean(axis=0, dtype=np.float32) for vectors in words])
 
-    search = AutoML()
+    search = _automl()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # candidates that don't converge simply lose
         search.fit(
@@ -67,6 +65,22 @@ def automl_labels(
             learner_selector="roundrobin",
             seed=settings.seed,
             n_jobs=1,
+            mlflow_logging=False,
             verbose=0,
         )
         return [str(label) for label in search.predict(means(asked))]
+
+
+def _automl() -> Any:
+    # FLAML starts a Spark session as it is imported, if it can find pyspark. None in `modules` hides a package.
+    hidden = {name: sys.modules.get(name) for name in ("pyspark", "pyspark.sql", "mlflow")}
+    sys.modules.update(dict.fromkeys(hidden))
+    try:
+        from flaml import AutoML
+
+        return AutoML()
+    except ImportError as error:
+        raise AttitudesError("The AutoML baseline needs FLAML: pip install 'attitudes[research]'") from error
+    finally:
+        for name, module in hidden.items():
+            sys.modules.pop(name) if module is None else sys.modules.update({name: module})
