@@ -69,6 +69,8 @@ function placeNodes(nodeCount, links, width) {
   const used = places.slice(0, nodeCount);
   const rows = used.map(({ y }) => y), top = Math.min(...rows), depth = Math.max(...rows) - top;
   const stretch = width < 500 ? 1.1 : Math.min(1.6, Math.max(1, 440 / (depth || 1)));
-  const points = used.map(({ x, y }) => ({ x, y: 36 + (y - top) * stretch }));
+  const columns = used.map(({ x }) => x), left = Math.min(...columns), breadth = Math.max(...columns) - left;
+  const widen = Math.min(1.5, Math.max(1, (width - nodeWidth - 24) / (breadth || 1)));
+  const points = used.map(({ x, y }) => ({ x: width / 2 + (x - left - breadth / 2) * widen, y: 36 + (y - top) * stretch }));
   return { points, nodeWidth, height: 72 + depth * stretch };
 }
