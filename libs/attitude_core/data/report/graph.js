@@ -40,7 +40,10 @@ function graph(rows, filter) {
   for (const { topic, counts } of rows) {
     const [from, to] = [nodes.indexOf(topic.subject), nodes.indexOf(topic.object)].sort((a, b) => a - b);
     // Friends pull harder than foes, so that camps gather.
-    links.set(`${from} ${to}`, { from, to, pull: signOf(counts) === "pos" ? 2 : 1 });
+    const pull = signOf(counts) === "pos" ? 2 : 1;
+    // The stronger an arrow, the more it matters that no name lies over it.
+    const care = 3 + 9 * (weightOf(counts) / weightOf(rows[0].counts)) ** 2;
+    if (!links.has(`${from} ${to}`)) links.set(`${from} ${to}`, { from, to, pull, care });
   }
   const width = viewWidth();
   const { points, nodeWidth, height } = placeNodes(nodes.length, [...links.values()], width);

@@ -29,7 +29,7 @@ function runsUnder(a, b, c, nodeWidth) {
   return Math.abs(turn(a, b, c)) < Math.abs(b.y - a.y) * nodeWidth * 0.5 + Math.abs(b.x - a.x) * 22;
 }
 
-// `links` are { from, to, pull } over nodes numbered from 0. The same graph always gets the same places.
+// `links` are { from, to, pull, care } over nodes numbered from 0. The same graph always gets the same places.
 function placeNodes(nodeCount, links, width) {
   const { cells, nodeWidth } = gridFor(nodeCount, width);
   const middle = { x: width / 2, y: (cells.at(-1).y + cells[0].y) / 2 };
@@ -42,15 +42,15 @@ function placeNodes(nodeCount, links, width) {
   // The part of the drawing's cost that depends on where two nodes are.
   function cost(one, other) {
     let total = 0;
-    for (const { from, to, pull } of links) {
+    for (const { from, to, pull, care } of links) {
       const a = places[from], b = places[to];
       if (from !== one && from !== other && to !== one && to !== other) {
-        if (runsUnder(a, b, places[one], nodeWidth)) total += 5;
-        if (other < nodeCount && runsUnder(a, b, places[other], nodeWidth)) total += 5;
+        if (runsUnder(a, b, places[one], nodeWidth)) total += care;
+        if (other < nodeCount && runsUnder(a, b, places[other], nodeWidth)) total += care;
         continue;
       }
       total += (pull * distance(a, b)) / 200;
-      for (let node = 0; node < nodeCount; node++) if (runsUnder(a, b, places[node], nodeWidth)) total += 5;
+      for (let node = 0; node < nodeCount; node++) if (runsUnder(a, b, places[node], nodeWidth)) total += care;
       for (const link of links) if (cross(a, b, places[link.from], places[link.to])) total += 1;
     }
     return total;
