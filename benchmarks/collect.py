@@ -52,8 +52,7 @@ def write_archive(folder: Path, documents: Sequence[Document], copies: int) -> P
                 {"url": f"https://news.example/{copy}/{n}", "title": document.title, "text": documents[n - copy].text}
                 for n, document in enumerate(documents[start : start + FILE_ARTICLES], start)
             )
-            # Stored, not packed: packing it would take longer than all the runs.
-            content = gzip.compress(b"\n".join(map(orjson.dumps, records)), 1 if copies == 1 else 0)
+            content = gzip.compress(b"\n".join(map(orjson.dumps, records)), compresslevel=1)
             (folder / f"{copy}-{start}.jsonl.gz").write_bytes(content)
     return folder
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
@@ -76,7 +76,7 @@ def export(
         if semicolons and not to.lower().endswith(".csv"):
             raise AttitudesError(f"--semicolons is for CSV, and {to} does not end in .csv.")
         selection = select(since, until, source, entity, min_confidence)
-        period = by.value if by else None
+        period = cast(Literal["day", "week", "month"], by.value) if by else None
         rows, unused, unmatched = export_table(store, table.value, to, aliases, timezone, semicolons, selection, period)
         warn_of_unmatched(aliases, unused, unmatched)
     typer.echo(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {to}")

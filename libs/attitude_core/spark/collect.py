@@ -191,7 +191,7 @@ class _Job:
 
     def read_archive(self, files: int) -> list[str]:
         """Gives what is wrong with each file that could not be read to its end."""
-        with stage(self.spark, f"Reading {files:,} files."):
+        with stage(self.spark, f"Reading {files:,} {'file' if files == 1 else 'files'}."):
             self.records.persist(StorageLevel.DISK_ONLY)
             totals = self.records.groupBy("reason", "fault", "titled").count().collect()
         for total in totals:

@@ -1,6 +1,7 @@
 """What `collect` runs on the executors. Each function takes a partition's batches and gives batches."""
 
 import pickle
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -48,6 +49,8 @@ SIGNED = pa.schema(
     }
 )
 PART_PREFIX, LINE_PREFIX = "part:", "line:"
+_SLICE_ARTICLES = 32
+_CACHE_ENTRIES = 4_000
 
 Batches = Iterable[pa.RecordBatch]
 Rules = tuple[PairList, Names, Rule]
@@ -102,8 +105,7 @@ def write_articles(
     findings, names = work.value
     counts: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
-    for batch in batches:
-        records = batch.to_pylist()
+    for records in _slices(batches):
         for record, parts in zip(
             records, analyse_articles([Article(r["title"], r["text"]) for r in records]), strict=True
         ):
@@ -121,6 +123,13 @@ def write_articles(
         task = TaskContext.get()
         counts[f"{PART_PREFIX}{name}"] = task.partitionId() if task else 0
     yield _counts(counts)
+
+
+def _slices(batches: Batches) -> Iterator[list[dict[str, Any]]]:
+    """Bodies take several times their size as Python objects, so only a few are unpacked at once."""
+    for batch in batches:
+        for start in range(0, len(batch), _SLICE_ARTICLES):
+            yield batch.slice(start, _SLICE_ARTICLES).to_pylist()
 
 
 def _counts(counts: Mapping[str, int]) -> pa.RecordBatch:
@@ -143,8 +152,17 @@ def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list
     from attitude_core.models.reader import analyse, batches
 
     for batch in batches(articles):
+        _trim_caches()
         for found in analyse(shared_tagger(), batch):
             if isinstance(found, str):
                 yield None
             else:
                 yield found.tokens, found.mentions, [found.entities[n] for n in found.terms.entities.tolist()]
+
+
+def _trim_caches() -> None:
+    """The text code keeps some 10 KB for each name it has met, so a worker would grow with the archive."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("attitude_core.text.") else ():
+            if hasattr(value, "cache_info") and value.cache_info().currsize > _CACHE_ENTRIES:
+                value.cache_clear()

@@ -84,7 +84,8 @@ def not_the_actor(claim: Claim) -> Claim | None:
     if _tag(opening).POS != "VERB" and opening not in wording.INTENDING:
         return None
     mention = claim.title.mentions[claim.left]
-    *earlier, owner = ["", "", *_words(claim, range(_clause_start(claim), mention.first))]
+    before = ["", "", *_words(claim, range(_clause_start(claim), mention.first))]
+    earlier, owner = before[:-1], before[-1]
     represented = lemma(owner) in wording.REPRESENTATIVES
     if (owner == "в" and mention.type == "ORG") or (earlier[-1] == "в" and represented):
         return claim if "plur" in _tag(opening) else None  # "В МИД осудили", "В сенате США осудили"
