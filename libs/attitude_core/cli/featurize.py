@@ -14,7 +14,7 @@ def featurize(
         list[str],
         typer.Argument(
             metavar="CORPUS...",
-            help="rusentrel, ruattitudes, rusentne, generated, what `collect` or `label aggregate` wrote, "
+            help="rusentrel, ruattitudes, rusentne, generated, written, what `collect` or `label aggregate` wrote, "
             "or a file in RuAttitudes' format.",
         ),
     ],

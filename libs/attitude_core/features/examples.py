@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from attitude_core.features.terms import NO_ENTITY, Terms, mask
-from attitude_core.text import navec
-from attitude_core.text.words import ROW_BITS, encode
+from attitude_core.text.forms import dictionary_forms
+from attitude_core.text.words import MODEL_BITS, encode, word_code
 
 CLASSES = ("neu", "pos", "neg")
 FRAME_SIGNS = ("polarity", "effect", "author")
@@ -32,6 +32,12 @@ def examples(rows: Iterable[dict[str, Any]], by_sentence: bool = False) -> list[
     return [_example(sorted(groups[key], key=lambda row: row["sentence"])) for key in sorted(groups)]
 
 
+def _describes(word: str) -> bool:
+    known = dictionary_forms(word.lower())
+    is_common = bool(known) and not any(form.is_proper for form in known)
+    return word.islower() or (is_common and len(word) > 5 and known[0].part_of_speech in ("NOUN", "ADJF"))
+
+
 def _example(rows: list[dict[str, Any]]) -> Example:
     bounds = np.cumsum([0] + [len(row["terms"]) for row in rows])
     mentions = [mention for row in rows for mention in row["mentions"]]
@@ -44,8 +50,8 @@ def _example(rows: list[dict[str, Any]]) -> Example:
     codes = mask(encode(terms), bounds, places, [m["type"] for m in mentions], [m["cases"] for m in mentions])
     for place, mention in zip(places, mentions, strict=True):
         # A corpus may label people whom the text only describes ("террористы"). That is a word, and no name to hide.
-        if mention["type"] == "PER" and terms[place].islower():
-            codes[place] = codes[place] & ~ROW_BITS | navec.row(terms[place].split()[0])
+        if mention["type"] == "PER" and _describes(word := terms[place].split()[0]):
+            codes[place] = word_code(word) & MODEL_BITS
     signs = np.array([list(chain.from_iterable(row[name] for row in rows)) for name in FRAME_SIGNS], np.int8)
     return Example(
         rows[0]["document"],

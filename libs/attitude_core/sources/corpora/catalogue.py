@@ -11,6 +11,7 @@ from attitude_core.sources.corpora.labelled import LabelledDocument
 from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
 from attitude_core.sources.corpora.rusentne import read_rusentne
 from attitude_core.sources.corpora.rusentrel import read_rusentrel
+from attitude_core.sources.corpora.written import read_written
 from attitude_core.store.location import Location
 
 # RuSentNE's validation file is left out, so that nothing can train on it.
@@ -19,6 +20,7 @@ NAMED: dict[str, Callable[[], Iterator[LabelledDocument]]] = {
     "ruattitudes": read_ruattitudes,
     "rusentne": read_rusentne,
     "generated": read_generated,
+    "written": read_written,
 }
 _PART_SENTENCES = 10_000
 
