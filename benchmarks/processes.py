@@ -13,6 +13,8 @@ from typing import IO, Any, NamedTuple
 import orjson
 import psutil
 
+from attitude_core.export import export_table
+
 BIN = Path(sys.executable).parent
 JOB = Path(__file__).resolve().parents[1] / "jobs" / "score.py"
 TABLES = ("documents", "attitudes", "sentiments", "entities", "rejected")
@@ -71,8 +73,7 @@ def exported(store: Path) -> dict[str, list[dict[str, Any]]]:
     with TemporaryDirectory() as folder:
         for table in TABLES:
             file = Path(folder, f"{table}.jsonl")
-            command = [BIN / "attitudes", "export", store, "--table", table, "--to", file]
-            subprocess.run(command, check=True, capture_output=True)  # type: ignore[arg-type]
+            export_table(store, table, file)
             rows = [orjson.loads(line) for line in file.read_bytes().splitlines()]
             rows = [{name: value for name, value in row.items() if name != "run"} for row in rows]
             tables[table] = sorted(rows, key=lambda row: orjson.dumps(row | {"confidence": None}))

@@ -17,6 +17,7 @@ class NetworkConfig(Strict):
     width: PositiveInt = 128
     dilations: tuple[PositiveInt, ...] = (1, 2, 4, 1)
     dropout: float = Field(0.15, ge=0, lt=1)
+    vector_dropout: float = Field(0.2, ge=0, lt=1)
     # 0 takes a pair's best sentence; 1 takes the log-sum-exp of all of them, so repetition counts.
     repetition: float = Field(0.5, ge=0, le=1)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from attitude_core.cli import collect, experiments, extract, featurize, label, report, research, score
+from attitude_core.cli import collect, demo, experiments, extract, featurize, label, report, research, score
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
 
@@ -26,9 +26,11 @@ app.command()(score.compact)
 app.command()(score.runs)
 app.command()(collect.collect)
 app.command()(featurize.featurize)
+app.command()(featurize.vectors)
 app.command()(research.train)
 app.command()(research.evaluate)
 app.command()(extract.benchmark)
+app.command()(demo.demo)
 app.add_typer(experiments.app)
 app.add_typer(label.app, name="label")
 

@@ -1,6 +1,8 @@
 """Articles in; entities, attitudes and sentiments out, with their evidence."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,9 @@ import torch
 
 from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.features.terms import entity_offsets, join
-from attitude_core.models.model import Model, guess, pool_sentiments, predict
+from attitude_core.models.model import guess, pool_sentiments
 from attitude_core.models.reader import Analysis, analyse, batches
+from attitude_core.models.scorer import Scorer, load_scorer
 from attitude_core.models.tagger import Tagger
 from attitude_core.records import Article, Entity, Result, Span, failure
 
@@ -19,17 +22,19 @@ _MARGIN = 20  # tokens kept around the mentions of a longer sentence
 
 
 class Extractor:
-    def __init__(self, model: Model) -> None:
-        self._model, self._tagger, self._words = model, Tagger(), model.network.word_outputs()
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer, self._tagger = scorer, Tagger()
 
     @classmethod
-    def load(cls, folder: Path = DEFAULT_MODEL, threads: int = 1) -> "Extractor":
+    def load(cls, folder: Path = DEFAULT_MODEL, threads: int = 1, device: str = "cpu") -> "Extractor":
+        """`device` is for the attitude model, such as "cuda:0". Names are always found on the CPU."""
         torch.set_num_threads(threads)
-        return cls(Model.load(folder))
+        return cls(load_scorer(folder, torch.device(device)))
 
     def extract(self, articles: Sequence[Article]) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`."""
-        return [result for batch in batches(articles) for result in self._extract_safely(batch)]
+        with _collection_paused():
+            return [result for batch in batches(articles) for result in self._extract_safely(batch)]
 
     def _extract_safely(self, articles: Sequence[Article]) -> list[Result]:
         try:
@@ -45,8 +50,8 @@ class Extractor:
     def _score(self, documents: list[Analysis]) -> list[Result]:
         if not documents:
             return []
-        terms = join([document.terms for document in documents])
-        found, thresholds = predict(self._model.network, terms, self._words), self._model.thresholds
+        entities = join([document.terms for document in documents]).entities
+        found, thresholds = self._scorer.predict(documents), self._scorer.thresholds
         results: list[Result] = [{"entities": _entities(d), "attitudes": [], "sentiments": []} for d in documents]
         names = [entity.name for document in documents for entity in document.entities]
         owners = np.repeat(np.arange(len(documents)), np.diff(entity_offsets([d.terms for d in documents]))).tolist()
@@ -67,8 +72,8 @@ class Extractor:
                 }
             )
 
-        tones = pool_sentiments(found.mentions, terms.entities, len(names))
-        for entity, mentions in _findings(tones, terms.entities, found.mentions, thresholds.sentiment):
+        tones = pool_sentiments(found.mentions, entities, len(names))
+        for entity, mentions in _findings(tones, entities, found.mentions, thresholds.sentiment):
             owner = owners[entity]
             label, confidence = guess(tones[entity].tolist())
             evidence = _evidence(documents[owner], (mentions[:, None] - first_mentions[owner]).tolist())
@@ -76,6 +81,18 @@ class Extractor:
                 {"entity": names[entity], "label": label, "confidence": round(confidence, 3), "evidence": evidence}
             )
         return results
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Results and caches hold no cycles, and searching them for some takes a tenth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _findings(

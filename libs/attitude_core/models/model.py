@@ -47,6 +47,8 @@ class Model(NamedTuple):
     @classmethod
     def load(cls, folder: Path) -> "Model":
         manifest = bundle.read_manifest(folder)
+        if "kind" in manifest:
+            raise AttitudesError(f"{folder} holds a {manifest['kind']} model. This needs one of the default kind.")
         try:
             network = Network(NetworkConfig(**manifest["network"]))
             network.load_state_dict(load_file(folder / bundle.WEIGHTS))

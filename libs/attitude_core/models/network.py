@@ -36,7 +36,7 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.dropout = Dropout(config.dropout)
+        self.dropout, self.vector_dropout = Dropout(config.dropout), Dropout(config.vector_dropout)
         self.words = nn.Sequential(nn.Linear(navec.DIMENSIONS, 2 * width), nn.ReLU(), nn.Linear(2 * width, width))
         self.shapes, self.endings = nn.Embedding(SHAPES, width), nn.Embedding(ENDINGS, width)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(len(config.dilations) + 1))
@@ -93,7 +93,7 @@ class Network(nn.Module):
         if words:
             embedded = self._rows(words.table, words.slots(rows))
         else:
-            embedded = self.words(self._tensor(navec.vectors(padded(rows))))[: len(rows)]
+            embedded = self.words(self.vector_dropout(self._tensor(navec.vectors(padded(rows)))))[: len(rows)]
         embedded = embedded + (self.shapes(self._tensor(shapes)) + self.endings(self._tensor(endings))).type_as(
             embedded
         )

@@ -28,7 +28,7 @@ BATCH_CHARS = 1_000_000
 MODELS_KEPT = 2
 
 # Spark reuses its Python workers, so this outlives a task.
-_loaded: dict[tuple[str, int], "Extractor"] = {}
+_loaded: dict[tuple[str, int, str], "Extractor"] = {}
 
 
 class Extract(Protocol):
@@ -83,14 +83,17 @@ class ShippedModel:
 
         task = TaskContext.get()
         threads = task.cpus() if task else 1
-        if (self.id, threads) not in _loaded:
+        gpus = task.resources().get("gpu") if task else None
+        device = f"cuda:{gpus.addresses[0]}" if gpus else "cpu"
+        key = self.id, threads, device
+        if key not in _loaded:
             if len(_loaded) >= MODELS_KEPT:
                 del _loaded[next(iter(_loaded))]
             with TemporaryDirectory() as folder:
                 for name, content in self.files.value.items():
                     Path(folder, name).write_bytes(content)
-                _loaded[self.id, threads] = Extractor.load(Path(folder), threads=threads)
-        return _loaded[self.id, threads]
+                _loaded[key] = Extractor.load(Path(folder), threads, device)
+        return _loaded[key]
 
 
 def _batches(titles: pa.Array, texts: pa.Array) -> Iterator[list[Article]]:
