@@ -58,8 +58,9 @@ def main() -> None:
             # At scoring's strict threshold, a gain could be mere confidence. The looser one shows how much is.
             loose = [model._replace(thresholds=model.benchmark_thresholds) for model in models]
             for name, pair in (("scoring", models), ("benchmark", loose)):
-                before, after, rows, _ = compare(pair[0], pair[1], test)["sentiment"]
+                before, after, rows, interval = compare(pair[0], pair[1], test)["sentiment"]
                 print(f"The test file, {rows:,} rows, at the {name} threshold: {before:.3f} to {after:.3f}")
+                print("  the change is {:+.3f} to {:+.3f} (95%)".format(*interval or ()))
             if environment:
                 rusentne, rusentrel = evaluate_rusentne(out, None).f1, evaluate_rusentrel([out], None, 3).f1
                 print(f"Measured afterwards: rusentne {rusentne:.3f}, rusentrel {rusentrel:.3f}")
