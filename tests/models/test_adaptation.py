@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from attitude_core.models.featurizer import feature_rows
 from attitude_core.models.tagger import Tagger
 from attitude_core.sources.corpora.answers import ANSWERS, Answer, article_of, encode_answers
 from attitude_core.sources.corpora.labelled import LabelledMention
+from attitude_core.sources.corpora.written import read_written
 from attitude_core.splits import training_documents
 
 
@@ -43,7 +45,8 @@ def test_adapting_learns_the_domain_and_says_what_it_could_not_check(tmp_path, c
     pq.write_table(rows, features / "part-00000.parquet")
     manifest = {"format_version": table.FORMAT_VERSION, "corpora": {"mine": len(rows), "rusentne": 0}}
     (features / table.MANIFEST).write_text(json.dumps(manifest))
-    config.write_text("{kind: adapt, features: x, out: y, epochs: 40, learning_rate: 0.003}")
+    config.write_text("{kind: adapt, features: x, out: y, epochs: 50, learning_rate: 0.003}")
+    monkeypatch.setitem(adaptation._REHEARSAL, "written", (lambda: islice(read_written(), 200), 200))
     fed, fit = {}, adaptation.fit
     monkeypatch.setattr(adaptation, "fit", lambda *given: fed.update(given[2]) or fit(*given))
 
@@ -73,7 +76,9 @@ def test_articles_are_held_out_whole_and_stay_so_when_labels_are_added():
 def test_only_the_training_part_of_rusentrel_is_rehearsed(data_folder, monkeypatch):
     monkeypatch.setenv("ATTITUDES_DATA", str(data_folder))
     monkeypatch.setattr(adaptation, "featurized", lambda documents: [document.id for document in documents])
-    monkeypatch.delitem(adaptation._REHEARSAL, "generated")  # slow, and no benchmark
+    monkeypatch.setattr(
+        adaptation, "_REHEARSAL", {name: adaptation._REHEARSAL[name] for name in adaptation._BENCHMARKS}
+    )
     rehearsed = adaptation._rehearsal("test")
     assert set(map(int, rehearsed["rusentrel"])) == set(training_documents("test"))
     assert all(name.startswith("train-") for name in rehearsed["rusentne"])
