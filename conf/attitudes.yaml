@@ -26,3 +26,10 @@ tables:
     scale: [3, 2]
     encoder: [cnn, att-cnn, pcnn, att-pcnn, bilstm, att-blstm]
     split: [fold1, fold2, fold3, test]
+  # The encoder with the best 3-scale CV above, without the texts that stand on both sides of a split.
+  attitudes-twin-free:
+    twins: [dropped]
+    mode: [ds, sl]
+    scale: [3, 2]
+    encoder: [att-cnn]
+    split: [fold1, fold2, fold3, test]

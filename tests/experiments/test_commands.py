@@ -63,15 +63,18 @@ def test_runs_are_logged_afterwards_and_compared(attitudes, trained):
     assert "has no model" in attitudes("promote", "main-bilstm-sl-test")
     assert "The closest: main-bilstm-sl-test" in attitudes("promote", "main-bilstm-sl")
     assert "holds no finished run" in attitudes("log", trained.features)
+    assert "Log the whole run" in attitudes("log", trained.out / "main-bilstm-sl-test/model")
 
 
-def test_the_default_models_runs_are_compared_and_promoted_too(attitudes, trained):
-    model = trained.out / "main-bilstm-sl-test/model"
+def test_the_default_models_runs_are_compared_and_promoted_too(attitudes):
+    model = bundle.DEFAULT_MODEL
     log_run("default-test", {"split": "test"}, {"inner_attitude_f1": 0.25}, {"tuning_loss": [(0, 2.0)]}, model)
     assert logged("default-test")[0].tags[COMMIT_TAG] == git_commit()
     rows = attitudes("compare", "default*").splitlines()[1:]
     assert [row.split()[:4] for row in rows] == [["default", "inner_attitude_f1", "-", "0.250"]]
     assert "models:/attitudes@best is version 1" in attitudes("promote", "default-test", "--alias", "best")
+    assert "logged as models:/" in attitudes("log", model)
+    assert "already logged" in attitudes("log", model)
 
 
 def test_attention_writes_its_table_and_figures(attitudes, trained, tiny):

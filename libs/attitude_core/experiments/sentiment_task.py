@@ -21,7 +21,7 @@ from attitude_core.models.papers.word_states import WordStates, word_states
 from attitude_core.sources.corpora.rusentne import TONES
 
 # RuSentNE's numbers, so that its scorer reads the predictions.
-_NUMBERS = {"both": "2", **{tone: number for number, tone in TONES.items()}}
+_NUMBERS = {str(tone): number for number, tone in TONES.items()} | {"both": "2"}
 
 
 class SentimentTask:

@@ -45,6 +45,8 @@ class Logbook:
 
     def _add_model(self, folder: Path) -> tuple[str, str | None]:
         manifest, identity = bundle.read_manifest(folder), bundle.model_id(folder)
+        if (folder.parent / RECORD).is_file():
+            raise AttitudesError(f"{folder} is the model of a grid's run. Log the whole run: {folder.parent}")
         training = manifest.get("training", {})
         split = {"split": training["split"]} if "split" in training else {}
         name = "-".join([manifest["name"].removesuffix(f"-{split.get('split')}"), *split.values()])

@@ -74,7 +74,7 @@ def automl_labels(
 def _automl() -> Any:
     # FLAML starts a Spark session as it is imported, if it can find pyspark. None in `modules` hides a package.
     hidden = {name: sys.modules.get(name) for name in ("pyspark", "pyspark.sql", "mlflow")}
-    sys.modules.update(dict.fromkeys(hidden))
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         from flaml import AutoML
 

@@ -45,7 +45,8 @@ class ContextWriter:
 
     def add(self, rows: Iterable[Mapping[str, Any]]) -> list[tuple[Any, Any]]:
         """Takes one document's feature rows, and returns its pairs that have a context, in the order written."""
-        found, labels = defaultdict(list), {}
+        found = defaultdict(list)
+        labels: dict[tuple[Any, Any], int] = {}
         for row in rows:
             mentions = [(m["term"], m["entity"]) for m in row["mentions"] if m["entity"] is not None]
             size = len(row["terms"])

@@ -22,7 +22,7 @@ class PairwiseModel:
 
     def __init__(self, saved: Saved) -> None:
         self.saved, self._frames = saved, frame_matcher(saved.frames)
-        self.thresholds = Thresholds(attitude=saved.network.sizes.threshold)
+        self.thresholds = Thresholds(attitude=saved.network.sizes.threshold, sentiment=0.5)
 
     def predict(self, documents: Sequence[Analysis]) -> Prediction:
         terms = join([document.terms for document in documents])

@@ -12,7 +12,7 @@ class Schedule(Strict):
     optimizer: Literal["adadelta", "adam"] = "adadelta"
     learning_rate: PositiveFloat = 1.0
     decay: Literal["none", "linear"] = "none"
-    l2: float = Field(0.0, ge=0)
+    l2: float = Field(default=0.0, ge=0)
     epochs: PositiveInt = 150
     batch_size: PositiveInt = 2  # bags, or IAN's examples
     # "mixed" is 16 bits on CUDA, and on a processor that has bfloat16.
@@ -32,10 +32,10 @@ class Architecture(Strict):
     filters: PositiveInt = 300
     attention_size: PositiveInt = 10
     lstm_size: PositiveInt = 128
-    dropout: float = Field(0.2, ge=0, lt=1)
+    dropout: float = Field(default=0.2, ge=0, lt=1)
     # The paper does not say how a pair's contexts become one answer, or how sure it must be.
     pooling: Literal["mean", "max"] = "max"
-    threshold: float = Field(0.5, gt=0, lt=1)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
 
     @model_validator(mode="after")
     def _ends_fit(self) -> Self:
@@ -50,9 +50,9 @@ class AttitudeSettings(Schedule, Architecture):
     twins: Literal["kept", "dropped"] = "kept"
     bag_size: PositiveInt = 3
     check_every: PositiveInt = 10  # epochs between measurements of the training F1
-    stop_at_f1: float = Field(0.85, gt=0, le=1)
+    stop_at_f1: float = Field(default=0.85, gt=0, le=1)
     # What an epoch draws, afresh each time. The paper takes everything, and no neutral pairs from RuAttitudes.
-    neutral_share: float = Field(1.0, gt=0, le=1)
+    neutral_share: float = Field(default=1.0, gt=0, le=1)
     distant_corpus: str = "ruattitudes"
     distant_pairs: PositiveInt | None = None  # of each sign
     distant_neutral_pairs: NonNegativeInt = 0
@@ -67,11 +67,11 @@ class SentimentSettings(Schedule):
     vectors: str = "navec"  # or a Hugging Face encoder, by name or folder
     optimizer: Literal["adadelta", "adam"] = "adam"
     learning_rate: PositiveFloat = 0.01
-    l2: float = Field(0.001, ge=0)
+    l2: float = Field(default=0.001, ge=0)
     epochs: PositiveInt = 10  # the paper gives neither this nor the optimiser
     batch_size: PositiveInt = 4
     lstm_size: PositiveInt = 150
-    dropout: float = Field(0.3, ge=0, lt=1)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
     # A class's loss is weighed by its share of the examples to the power of minus this.
-    balance: float = Field(0.0, ge=0, le=1)
+    balance: float = Field(default=0.0, ge=0, le=1)
     automl_trials: PositiveInt = 20

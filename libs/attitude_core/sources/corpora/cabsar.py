@@ -8,7 +8,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.sources.corpora.aspects import Aspect
 from attitude_core.sources.corpora.folder import read_text
 
-_LABELS = {"0": "neu", "1": "pos", "2": "neg"}
+_LABELS = {0.0: "neu", 1.0: "pos", 2.0: "neg"}
 
 
 def read_cabsar(path: Path) -> list[Aspect]:
@@ -22,7 +22,7 @@ def read_cabsar(path: Path) -> list[Aspect]:
     for number, record in enumerate(records, 1):
         try:
             found.append(_aspect(record))
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise AttitudesError(
                 f"{path}, record {number}: {error!r}. A record needs context.text, aspect.text, "
                 "aspect.aspect_loc (a list of pos_start and pos_end) and a label of 0, 1 or 2."
@@ -36,5 +36,5 @@ def _aspect(record: dict[str, Any]) -> Aspect:
     # Several places are the words of one name, or else its mentions, of which the first is taken.
     for start, end in ((places[0][0], places[-1][1]), *places):
         if name.strip() and start >= 0 and text[start:end].casefold().split() == name.casefold().split():
-            return Aspect(text, start, end, _LABELS[str(record["label"])], str(record.get("source") or ""))
+            return Aspect(text, start, end, _LABELS[float(record["label"])], str(record.get("source") or ""))
     raise ValueError(f"the offsets select {text[slice(*places[0])]!r}, not {name!r}")
