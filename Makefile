@@ -18,7 +18,7 @@ lint: setup
 
 # Retrains the model in the package. ATTITUDES_DATA names the folder of the public corpora.
 model: setup
-	$(BIN)/attitudes featurize rusentrel ruattitudes rusentne generated --out out/features
+	$(BIN)/attitudes featurize rusentrel ruattitudes rusentne generated written --out out/features
 	$(BIN)/attitudes train conf/default.yaml --out libs/attitude_core/data/model
 
 setup: java .venv/installed

@@ -2,6 +2,12 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+RESEARCH = ["flaml", "lightgbm", "matplotlib", "scikit-learn", "transformers", "xgboost-cpu; sys_platform == 'linux'"]
+LABELLING = ["crowd-kit"]
+DEVELOPMENT = (
+    "build hypothesis import-linter ipykernel mypy nbclient playwright psutil pytest ruff types-PyYAML".split()
+)
+
 setup(
     name="attitudes",
     version="0.1.0",
@@ -23,9 +29,11 @@ setup(
         "gensim>=4.4",
         "mlflow>=3.1",
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
+        "networkx>=3.2",
         "numpy>=2",
         "orjson>=3.9",
         "pandas>=2.2,<3",
+        "plotly>=6",
         "pyarrow>=18",
         "pydantic>=2.7",
         "pymorphy3>=2.0.3",
@@ -33,8 +41,9 @@ setup(
         "pyyaml>=6",
         "rich>=13",
         "safetensors>=0.4",
+        "scipy>=1.13",
         "torch>=2.6",
         "typer>=0.15",
     ],
-    extras_require={"dev": ["build", "hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]},
+    extras_require={"research": RESEARCH, "labelling": LABELLING, "dev": RESEARCH + LABELLING + DEVELOPMENT},
 )

@@ -61,7 +61,7 @@ class TrainConfig(Strict):
     weight_decay: float = Field(0.05, ge=0)
     pretraining: Stage | None = None
     tuning: Stage
-    # The benchmarks' thresholds come from this many extra tuning runs, each judged on training documents that it left out.
+    # The benchmarks' thresholds come from this many extra tuning runs, each judged on training data that it left out.
     threshold_folds: int = Field(3, ge=2)
     # What `score` and `extract` report. The benchmarks' thresholds, which give the best F1, are far looser.
     scoring_thresholds: Thresholds = Thresholds()

@@ -2,7 +2,7 @@ import numpy as np
 from navec import Navec
 from slovnet import NER
 
-from attitude_core.models import tagger, vocabulary
+from attitude_core.models import tagger
 from attitude_core.records import Article
 from attitude_core.text.navec import natasha_file
 from attitude_core.text.tokens import tokenize
@@ -28,13 +28,10 @@ def test_tags_equal_slovnets_own_across_block_edges(monkeypatch):
     assert len(set(expected)) > 5
 
 
-def test_tags_are_the_same_after_the_kept_words_are_dropped(monkeypatch):
-    sentences = [tokenize(Article(text=text)) for text in INVENTED]
-    model = tagger.Tagger()
-
-    def tags():
-        return [model.tag(s.codes, np.array([len(s.codes)])).tolist() for s in sentences]
-
-    expected = tags()
-    monkeypatch.setattr(vocabulary, "_KEPT_WORDS", 0)
-    assert tags() == expected
+def test_tags_are_the_same_when_kept_words_are_dropped():
+    sentences = [tokenize(Article(text=text)) for text in INVENTED * 2]
+    keeping, dropping = (
+        [model.tag(s.codes, np.array([len(s.codes)])).tolist() for s in sentences]
+        for model in (tagger.Tagger(), tagger.Tagger(kept_words=0))
+    )
+    assert keeping == dropping

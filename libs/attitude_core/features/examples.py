@@ -49,8 +49,9 @@ def _example(rows: list[dict[str, Any]]) -> Example:
     terms = [term for row in rows for term in row["terms"]]
     codes = mask(encode(terms), bounds, places, [m["type"] for m in mentions], [m["cases"] for m in mentions])
     for place, mention in zip(places, mentions, strict=True):
-        # A corpus may label people whom the text only describes ("террористы"). That is a word, and no name to hide.
-        if mention["type"] == "PER" and _describes(word := terms[place].split()[0]):
+        # A corpus may label those whom the text only describes ("террористы"). Scoring would read that as a word.
+        word = terms[place].split()[0]
+        if terms[place].islower() or (mention["type"] == "PER" and _describes(word)):
             codes[place] = word_code(word) & MODEL_BITS
     signs = np.array([list(chain.from_iterable(row[name] for row in rows)) for name in FRAME_SIGNS], np.int8)
     return Example(

@@ -7,6 +7,10 @@ import torch
 from torch import nn
 
 
+def use_threads(count: int) -> None:
+    torch.set_num_threads(count)
+
+
 def training_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 

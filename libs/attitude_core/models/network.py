@@ -15,10 +15,11 @@ from attitude_core.text import navec
 from attitude_core.text.words import ENDINGS, SHAPES, unpack
 
 MAX_GAP = 60  # terms between the ends of a pair
-_REACH = 16  # terms pooled on the outer side of a mention
+_REACH = 20  # terms pooled on the outer side of a mention
 _GAP_BINS = np.array([2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 45])
 _MOST_BETWEEN = 5
 _SHARPNESS = 2.0
+_FADING = np.exp(0.3 * (1 - np.arange(_REACH + 1)), dtype=np.float32)
 
 
 class Scores(NamedTuple):
@@ -69,8 +70,8 @@ class Network(nn.Module):
         peaks = (_SHARPNESS * states).exp()
 
         places, starts, stops = (a + gap * sentences for a in (terms.places, *terms.bounds[[sentences, sentences + 1]]))
-        left = self._pool(peaks, np.maximum(places - _REACH, starts), places)
-        right = self._pool(peaks, places + 1, np.minimum(places + 1 + _REACH, stops))
+        left = self._pool(peaks, np.maximum(places - _REACH, starts), places, places)
+        right = self._pool(peaks, places + 1, np.minimum(places + 1 + _REACH, stops), places)
         mentions = self.dropout(torch.cat([self._rows(states, padded(places)), left, right], dim=1))
 
         first, second = _pairs(terms, sentences)
@@ -111,11 +112,19 @@ class Network(nn.Module):
         encoded: torch.Tensor = self.norms[-1](states)
         return encoded
 
-    def _pool(self, peaks: torch.Tensor, starts: np.ndarray, stops: np.ndarray) -> torch.Tensor:
-        """A soft maximum over each range of slots, zero for an empty one. As a sum it is 30 times faster than a max."""
-        lengths = padded(stops - starts)
-        members, offsets = self._tensor(ranges(starts, stops - starts)), self._tensor(lengths.cumsum() - lengths)
-        return functional.embedding_bag(members, peaks, offsets, mode="sum").add(1).log().mul(0.5 / _SHARPNESS)
+    def _pool(
+        self, peaks: torch.Tensor, starts: np.ndarray, stops: np.ndarray, centres: np.ndarray | None = None
+    ) -> torch.Tensor:
+        """A soft maximum over each range of slots, in which terms fade with their distance from a centre.
+
+        It is zero for an empty range. As a sum, it is 30 times faster than a true maximum.
+        """
+        members, lengths, weights = ranges(starts, stops - starts), padded(stops - starts), None
+        if centres is not None:
+            weights = self._tensor(_FADING[abs(members - np.repeat(centres, stops - starts))]).type_as(peaks)
+        offsets = self._tensor(lengths.cumsum() - lengths)
+        sums = functional.embedding_bag(self._tensor(members), peaks, offsets, mode="sum", per_sample_weights=weights)
+        return sums.add(1).log().mul(0.5 / _SHARPNESS)
 
     def _rows(self, table: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         return table.index_select(0, self._tensor(rows))

@@ -10,7 +10,7 @@ import torch
 from torch.nn import functional
 
 from attitude_core.models.hardware import padded_size, precision
-from attitude_core.models.vocabulary import WordOutputs
+from attitude_core.models.vocabulary import KEPT_WORDS, WordOutputs
 from attitude_core.records import EntityType
 from attitude_core.text import navec
 from attitude_core.text.mentions import Mention, repair
@@ -24,7 +24,7 @@ _DEPTH = 3
 class Tagger:
     """Three convolutions of width 3 and a CRF."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept_words: int = KEPT_WORDS) -> None:
         scheme = json.loads(navec.read_member(NER_ARCHIVE, "model.json"))
         self._tags = gzip.decompress(navec.read_member(NER_ARCHIVE, "vocabs/tag.gz")).decode().splitlines()
         self._transitions = _weight(scheme["head"]["crf"]["transitions"]).numpy()
@@ -49,7 +49,8 @@ class Tagger:
         shapes.view(len(shapes), 3, -1)[:, 1] += biases[0]
         word_kernel = first[: navec.DIMENSIONS].to(kind)
         first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])]).to(kind)
-        self._words, self._gap = WordOutputs(lambda vectors: vectors.to(kind) @ word_kernel, first_rows), len(shapes)
+        self._words = WordOutputs(lambda vectors: vectors.to(kind) @ word_kernel, first_rows, kept_words)
+        self._gap = len(shapes)
 
     def mentions(self, documents: Sequence[Tokens]) -> list[list[Mention]]:
         """Each document's mentions in text order. Sentences that are not Russian have none."""

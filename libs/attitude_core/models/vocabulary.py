@@ -8,13 +8,15 @@ import torch
 from attitude_core.models.hardware import padded
 from attitude_core.text import navec
 
-_KEPT_WORDS = 50_000  # they cover about 97% of running text
+KEPT_WORDS = 50_000
 
 
 class WordOutputs:
-    def __init__(self, layer: Callable[[torch.Tensor], torch.Tensor], first_rows: torch.Tensor) -> None:
+    def __init__(
+        self, layer: Callable[[torch.Tensor], torch.Tensor], first_rows: torch.Tensor, kept_words: int = KEPT_WORDS
+    ) -> None:
         """`table` starts with `first_rows`, which are never dropped and give its width, type and device."""
-        self._layer, self._fixed = layer, len(first_rows)
+        self._layer, self._fixed, self._kept_words = layer, len(first_rows), kept_words
         # There is room for any one call, but memory that is never written costs nothing.
         self.table = first_rows.new_empty(self._fixed + navec.UNKNOWN_ROW + 1, first_rows.shape[1])
         self.table[: self._fixed] = first_rows
@@ -23,7 +25,7 @@ class WordOutputs:
 
     def slots(self, rows: np.ndarray) -> np.ndarray:
         """Where `table` holds the output for each of Navec's rows, until the next call."""
-        if self._used > _KEPT_WORDS:
+        if self._used > self._kept_words:
             self._slots[:], self._used = -1, self._fixed
         new = np.unique(rows[self._slots[rows] < 0])
         if len(new):

@@ -1,7 +1,6 @@
 """What `collect` runs on the executors. Each function takes a partition's batches and gives batches."""
 
 import pickle
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -19,6 +18,7 @@ from attitude_core.store.reprints import signature
 from attitude_core.supervision.contexts import label_article
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, read_title
 from attitude_core.supervision.pairs import Names, PairList
+from attitude_core.text import caches
 from attitude_core.text.frames import Matcher
 from attitude_core.text.identity import Identity
 from attitude_core.text.mentions import Mention
@@ -139,12 +139,11 @@ def _counts(counts: Mapping[str, int]) -> pa.RecordBatch:
 @cache
 def shared_tagger() -> "Tagger":
     """Spark reuses its Python workers, so it is loaded once in each."""
-    import torch  # the driver needs no torch
-
+    from attitude_core.models.hardware import use_threads  # the driver needs no torch
     from attitude_core.models.tagger import Tagger
 
-    torch.set_num_threads(1)
-    return Tagger()
+    use_threads(1)
+    return Tagger(kept_words=4 * _CACHE_ENTRIES)
 
 
 def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
@@ -152,17 +151,9 @@ def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list
     from attitude_core.models.reader import analyse, batches
 
     for batch in batches(articles):
-        _trim_caches()
+        caches.trim(_CACHE_ENTRIES)  # or a worker would grow with the archive
         for found in analyse(shared_tagger(), batch):
             if isinstance(found, str):
                 yield None
             else:
                 yield found.tokens, found.mentions, [found.entities[n] for n in found.terms.entities.tolist()]
-
-
-def _trim_caches() -> None:
-    """The text code keeps some 10 KB for each name it has met, so a worker would grow with the archive."""
-    for name, module in list(sys.modules.items()):
-        for value in vars(module).values() if name.startswith("attitude_core.text.") else ():
-            if hasattr(value, "cache_info") and value.cache_info().currsize > _CACHE_ENTRIES:
-                value.cache_clear()

@@ -1,11 +1,12 @@
 """Restore letter case in text that is all capitals or all lower case, since names are found by their capitals."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
 from attitude_core.text import navec
+from attitude_core.text.caches import remembered
 from attitude_core.text.known import known_names
 from attitude_core.text.morphology import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
 from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, encode, has, word_code
@@ -35,7 +36,7 @@ def restore_case(words: list[str], codes: np.ndarray, sentence_starts: np.ndarra
             words[at], codes[at] = calm, word_code(calm)
 
 
-@lru_cache(20_000)
+@remembered
 def _calm(word: str) -> str:
     """One word in capitals, for emphasis, in an ordinary sentence. Abbreviations stay as they are."""
     lower = word.lower()
@@ -64,7 +65,7 @@ def _recase_sentence(words: list[str]) -> list[str]:
     return cased
 
 
-@lru_cache(100_000)
+@remembered
 def _recase_word(word: str) -> str:
     if not word[0].isalpha() or len(word) == 1 or len(word) > LONGEST_WORD or word.startswith("http"):
         return word

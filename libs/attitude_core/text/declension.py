@@ -7,10 +7,11 @@ because "Трамп" and "Трампом" are common; "Обама" is not a form
 
 import math
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from attitude_core.text import navec
+from attitude_core.text.caches import remembered
 from attitude_core.text.forms import case_forms, dictionary_forms
 from attitude_core.text.morphology import CASES
 
@@ -91,7 +92,7 @@ _TAIL = 5  # letters: the longest ending and the end of its stem
 _RARE = 70  # the vocabulary leaves out forms seen under 100 times
 
 
-@lru_cache(100_000)
+@remembered
 def readings(word: str, person: bool) -> list[Reading]:
     """`word` is lower case, without ё."""
     if len(word) < 3 or not "а" <= word[-1] <= "я":
@@ -121,7 +122,7 @@ def readings(word: str, person: bool) -> list[Reading]:
     return found
 
 
-@lru_cache(50_000)
+@remembered
 def _fitting_patterns(tail: str, person: bool) -> list[tuple[int, _Pattern]]:
     """Each pattern that has a form which ends like this, with the length of that form's ending."""
     return [

@@ -1,13 +1,13 @@
 """pymorphy3's readings in a form that is quick to use. It rebuilds a tag's parts and a word's lexeme at every use."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
-from os.path import commonprefix
+from functools import cache
 from typing import NamedTuple
 
 from pymorphy3.analyzer import Parse
 from pymorphy3.tagset import OpencorporaTag
 
+from attitude_core.text.caches import remembered
 from attitude_core.text.morphology import CASES, PROPER, fold, in_dictionary, parses
 
 _CASE_VARIANTS = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
@@ -23,13 +23,13 @@ class Form(NamedTuple):
     is_proper: bool
 
 
-@lru_cache(100_000)
+@remembered
 def forms(word: str) -> list[Form]:
     """Readings of a lower-case word, likeliest first, guessed if the dictionary lacks it."""
     return [Form(parse, *_grammar(parse.tag)) for parse in parses(word)]
 
 
-@lru_cache(100_000)
+@remembered
 def dictionary_forms(word: str) -> list[Form]:
     return forms(word) if in_dictionary(word) else []
 
@@ -75,7 +75,7 @@ def _by_paradigm(inflection: Callable[[Parse], tuple[str, ...]], parse: Parse) -
     word, key = fold(parse.word), (inflection, method[2], method[3])
     if key not in _endings:
         found = inflection(parse)
-        stem = len(commonprefix([word, *found]))
+        stem = next(n for n in range(len(word), -1, -1) if all(form.startswith(word[:n]) for form in found))
         if not stem:
             return found
         _endings[key] = len(word) - stem, [form[stem:] for form in found]

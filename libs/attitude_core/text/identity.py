@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import lru_cache
 from operator import mul
 from typing import NamedTuple
 
 from attitude_core.records import EntityType
+from attitude_core.text.caches import remembered
 from attitude_core.text.declension import PERSON_CASES, THING_CASES
 from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
@@ -113,7 +113,7 @@ def _use(words: list[str], first: int, text: str, person: bool) -> Use:
     return text, person, _odds_after(words[before].lower() if before >= 0 else ".", quoted, person)
 
 
-@lru_cache(50_000)
+@remembered
 def _odds_after(word: str, quoted: bool, person: bool) -> CaseOdds:
     if word in _PREPOSITIONS:
         return _PREPOSITIONS[word]
@@ -126,7 +126,7 @@ def _odds_after(word: str, quoted: bool, person: bool) -> CaseOdds:
     return PERSON_CASES if person else THING_CASES
 
 
-@lru_cache(100_000)
+@remembered
 def _chances(text: str, person: bool, odds: CaseOdds) -> list[tuple[Candidate, list[str], float]]:
     """Each candidate, the parts of it that other mentions can confirm, and its probability."""
     options = candidates(text, person)
@@ -184,7 +184,7 @@ def _full_names(counts: Counter[tuple[str, int]]) -> dict[tuple[str, int], str]:
     return {person: usual[full] if shared[usual[full]] == 1 else full for person, full in fullest.items()}
 
 
-@lru_cache(100_000)
+@remembered
 def _usual_name(name: str) -> str:
     """Apply the listed aliases, to the whole name or to a body and its country."""
     if not known_name(name) and (owned := split_owner(name)):

@@ -1,13 +1,12 @@
 """Put a phrase that is in the nominative into another case."""
 
-from functools import lru_cache
-
 from pymorphy3.analyzer import Parse
 
+from attitude_core.text.caches import remembered
 from attitude_core.text.morphology import copy_case, dictionary_parses
 
 
-@lru_cache(50_000)
+@remembered
 def inflect(phrase: str, case: str) -> str:
     """The first noun declines, and the adjectives before it agree with it whatever form they were given in."""
     words = phrase.split()
@@ -26,7 +25,7 @@ def inflect(phrase: str, case: str) -> str:
     return " ".join(words)
 
 
-@lru_cache(1000)
+@remembered
 def inflect_person(name: str, case: str, female: bool) -> str:
     def declined(word: str) -> str:
         gender = "femn" if female else "masc"

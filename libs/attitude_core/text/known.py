@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, cast
 
 from babel import Locale
 
 from attitude_core.records import EntityType
+from attitude_core.text.caches import remembered
 from attitude_core.text.morphology import fold
 
 # CLDR entries that are codes for software, not places that news names.
@@ -23,7 +24,7 @@ class Known(NamedTuple):
     is_body: bool = False  # a kind of body that many countries have
 
 
-@lru_cache(100_000)
+@remembered
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, ё, quotes or hyphens."""
     return " ".join(_KEY_PART.findall(fold(unicodedata.normalize("NFC", name))))

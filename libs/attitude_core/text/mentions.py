@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from attitude_core.records import EntityType
+from attitude_core.text.caches import remembered
 from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
 from attitude_core.text.known import Known, known_names, name_key
@@ -89,12 +90,12 @@ def overlay(given: list[Mention], found: list[Mention]) -> list[Mention]:
     return sorted(given + [mention for mention in found if taken.isdisjoint(range(mention.first, mention.stop))])
 
 
-@lru_cache(100_000)
+@remembered
 def known_entity(text: str) -> Known | None:
     return next(filter(None, (known_names().get(name_key(c.name)) for c in candidates(text, False))), None)
 
 
-@lru_cache(100_000)
+@remembered
 def split_owner(name: str) -> Owned | None:
     """A name that ends with a listed country or union in the genitive."""
     words = name.split()
@@ -110,7 +111,7 @@ def _owns(tokens: Tokens, owner: Mention, body: Mention) -> bool:
     return _can_own(written(tokens, body), tokens.words[body.stop - 1], written(tokens, owner), owner.type)
 
 
-@lru_cache(50_000)
+@remembered
 def _can_own(body_text: str, last_word: str, owner_text: str, owner_type: EntityType) -> bool:
     known, known_owner = known_entity(body_text), known_entity(owner_text)
     if (
@@ -143,10 +144,10 @@ def _split(tokens: Tokens, mention: Mention) -> Iterator[Mention]:
     if "," in words and all(word.isupper() or not word[0].isalnum() for word in words):
         yield from (mention._replace(first=at, stop=at + 1) for at in range(mention.first, mention.stop))
         return
-    if len(words) > 1 and all(_is_country(word) or word in _SEPARATORS for word in words):
-        if not known_entity(written(tokens, mention)):
-            yield from (Mention(at, at + 1, "LOC") for at in range(mention.first, mention.stop))
-            return
+    only_countries = len(words) > 1 and all(_is_country(word) or word in _SEPARATORS for word in words)
+    if only_countries and not known_entity(written(tokens, mention)):
+        yield from (Mention(at, at + 1, "LOC") for at in range(mention.first, mention.stop))
+        return
     yield mention
 
 
@@ -168,7 +169,7 @@ def _trim(tokens: Tokens, mention: Mention) -> Mention | None:
     return Mention(first, stop, mention.type) if any(word[0].isupper() for word in words[first:stop]) else None
 
 
-@lru_cache(100_000)
+@remembered
 def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
     """Not "Северной" cut from its noun, nor "Американцы" at the start of a sentence."""
     if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or word.lower() in _NOT_NAMES:
@@ -205,12 +206,12 @@ def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
                 yield Mention(at, at + 1, kind)
 
 
-@lru_cache(100_000)
+@remembered
 def _is_country(word: str) -> bool:
     return fold(word) in _country_forms()
 
 
-@lru_cache(100_000)
+@remembered
 def _stem(word: str) -> str:
     return _CASE_ENDING.sub("", word)
 

@@ -1,10 +1,12 @@
 """pymorphy3, loaded once and asked once per word type."""
 
-from functools import cache, lru_cache
+from functools import cache
 
 import pymorphy3
 import pymorphy3_dicts_ru
 from pymorphy3.analyzer import Parse
+
+from attitude_core.text.caches import remembered
 
 CASES = ("nomn", "gent", "datv", "accs", "ablt", "loct")
 GENITIVE = 1 << CASES.index("gent")
@@ -17,7 +19,7 @@ def analyzer() -> pymorphy3.MorphAnalyzer:
     return pymorphy3.MorphAnalyzer(pymorphy3_dicts_ru.get_path(), lang="ru")  # or it searches every package
 
 
-@lru_cache(100_000)
+@remembered
 def parses(word: str) -> list[Parse]:
     """Readings of a lower-case word, likeliest first, guessed if the dictionary lacks it."""
     found: list[Parse] = analyzer().parse(word)

@@ -2,9 +2,9 @@
 
 import math
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from attitude_core.text.caches import remembered
 from attitude_core.text.declension import ALL_CASES, ANY_GENDER, FEMALE, MALE, readings
 from attitude_core.text.forms import Form, dictionary_forms, forms, nominative
 from attitude_core.text.known import known_names, name_key
@@ -32,13 +32,13 @@ class Candidate(NamedTuple):
     case_weights: tuple[float, ...]  # how well the written form fits this name in each case
 
 
-@lru_cache(100_000)
+@remembered
 def candidates(written: str, person: bool) -> list[Candidate]:
     found = _person(written) if person else _thing(written)
     return found or [Candidate(written, ANY_GENDER, (1.0,) * len(CASES))]
 
 
-@lru_cache(100_000)
+@remembered
 def possible_cases(written: str, person: bool) -> int:
     """A bit for each case that the written form can plausibly be."""
     options = candidates(written, person)
@@ -70,7 +70,7 @@ def _person(written: str) -> list[Candidate]:
     return found
 
 
-@lru_cache(100_000)
+@remembered
 def _best_readings(word: str, floor: float) -> tuple[list[str], list[float]]:
     """For a man in each case and then a woman: the word's likeliest nominative, and its weight.
 
@@ -101,7 +101,7 @@ def _thing(written: str) -> list[Candidate]:
         parts[2 * head + 1] = noun
         modifiers = [_agreeing(word, agreement) for word in words[:head]]
         for case in _CASES_OF[cases]:
-            if all([case in modifier for modifier in modifiers]):
+            if all(case in modifier for modifier in modifiers):
                 parts[1 : 2 * head : 2] = [modifier[case] for modifier in modifiers]
                 by_case = weights.setdefault("".join(parts), [0.0] * len(CASES))
                 by_case[case] = max(by_case[case], weight)
@@ -125,7 +125,7 @@ def _modifies(word: str, following: str) -> bool:
     )
 
 
-@lru_cache(50_000)
+@remembered
 def _head_readings(word: str) -> list[tuple[str, int, float, _Agreement]]:
     """Nominative, cases, weight, and what adjectives must agree with."""
     lower, known = fold(word), _is_known(word)
@@ -149,7 +149,7 @@ def _head_readings(word: str) -> list[tuple[str, int, float, _Agreement]]:
     return [(_respell(word, plain), cases, weight, agreement) for plain, cases, weight, agreement in found]
 
 
-@lru_cache(50_000)
+@remembered
 def _agreeing(word: str, noun: _Agreement) -> dict[int, str]:
     """An adjective's nominative, for each case in which it agrees with the noun."""
     found = {}
@@ -159,7 +159,7 @@ def _agreeing(word: str, noun: _Agreement) -> dict[int, str]:
     return {case: _respell(word, plain) for case, plain in found.items() if plain}
 
 
-@lru_cache(100_000)
+@remembered
 def _respell(written: str, plain: str) -> str:
     """A nominative in the written word's letter case, with ё wherever the dictionary has it and nowhere else."""
     if "е" in plain and len(plain) > 3 and may_have_yo(plain):

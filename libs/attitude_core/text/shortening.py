@@ -1,7 +1,6 @@
 """The ways in which a name is shortened. Documents and views join names by the same rules."""
 
-from functools import lru_cache
-
+from attitude_core.text.caches import remembered
 from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.known import name_key
 from attitude_core.text.mentions import split_owner
@@ -34,7 +33,7 @@ def addresses(short: str, full: str) -> bool:
     return first == full_words[0] and (len(full_words) == 2 or rest in ([], full_words[1:2]))
 
 
-@lru_cache(50_000)
+@remembered
 def fullness(name: str) -> int:
     """Orders a person's forms so that each comes after those that it may shorten."""
     words = person_words(name)
@@ -65,7 +64,7 @@ def _is_patronymic(word: str) -> bool:
     return any("Patr" in form.grammemes for form in known) and not any("Surn" in form.grammemes for form in known)
 
 
-@lru_cache(100_000)
+@remembered
 def short_forms(name: str) -> frozenset[str]:
     """What else an organisation or place may be called: "Верховный суд Индии" as ВСИ, ВС Индии or Верховный суд."""
     if name.isalpha():

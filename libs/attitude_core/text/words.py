@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from attitude_core.text import navec
+from attitude_core.text.caches import Table
 from attitude_core.text.morphology import LONGEST_WORD, in_dictionary
 
 NER_ARCHIVE = "model/slovnet_ner_news_v1.tar"
@@ -25,7 +26,6 @@ WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FORE
 )
 
 _ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
-_KEPT_CODES = 300_000
 _PLAIN_WORD = re.compile(f"[А-яЁё][а-яё]{{1,{LONGEST_WORD - 1}}}")
 _CYRILLIC = re.compile("[а-яё]")
 _LATIN = re.compile("[a-zà-ÿ]")
@@ -46,24 +46,11 @@ def unpack(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def encode(words: list[str]) -> np.ndarray:
-    if len(_codes) > _KEPT_CODES:
-        _codes.clear()
     return np.fromiter(map(_codes.__getitem__, words), np.int64, len(words))
 
 
 def has(codes: np.ndarray, flags: int) -> np.ndarray:
     return (codes & flags) != 0
-
-
-class _Codes(dict[str, int]):
-    """Twice as quick as lru_cache on a hit, and there is one for nearly every token."""
-
-    def __missing__(self, word: str) -> int:
-        code = self[word] = word_code(word)
-        return code
-
-
-_codes = _Codes()
 
 
 def word_code(word: str) -> int:
@@ -89,6 +76,9 @@ def word_code(word: str) -> int:
         flags |= UNKNOWN if script == "RU" else LATIN
 
     return pack(row, _shapes()[f"{script}_{_outline(word)}" if script else "OTHER"], _ending(lower[-2:])) | flags
+
+
+_codes = Table(word_code)
 
 
 @cache

@@ -14,8 +14,9 @@ EXPERIMENT = "attitudes"
 
 @contextmanager
 def tracking() -> Iterator[ModuleType]:
-    # MLflow reads this as it is imported.
+    # MLflow reads these as it is imported.
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     import mlflow
 
     for name in ("mlflow", "alembic"):

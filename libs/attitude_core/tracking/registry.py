@@ -4,7 +4,6 @@ import atexit
 import shutil
 import tempfile
 import warnings
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +44,7 @@ def log_model(folder: Path, registered_name: str | None = None) -> str:
             python_model=str(Path(__file__).with_name("pyfunc.py")),
             artifacts={"bundle": str(folder)},
             signature=_signature(),
-            pip_requirements=[f"attitudes>={version('attitudes')}"],
+            pip_requirements=[],  # the package is on no index, where its name could be a stranger's
             registered_model_name=registered_name,
         )
     return str(logged.model_uri)

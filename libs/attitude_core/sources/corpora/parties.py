@@ -74,7 +74,7 @@ def _agreement(phrase: str) -> frozenset[str]:
     head = head_parse(phrase)
     if head and head.tag.number == "plur":
         return frozenset({"plur"})
-    return frozenset({"sing", str(head and head.tag.gender or "masc")})
+    return frozenset({"sing", str((head and head.tag.gender) or "masc")})
 
 
 def _declined(part: str | Name, case: str) -> str | Name:

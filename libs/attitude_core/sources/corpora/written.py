@@ -10,9 +10,11 @@ from typing import cast
 
 from attitude_core.records import EntityType, Label
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence, Tone
+from attitude_core.text.forms import dictionary_forms
 
 _TYPES: dict[str, EntityType] = {"{}": "PER", "[]": "LOC", "<>": "ORG"}
 _NAME = re.compile(r"([{\[<])([a-z]) ([^{}\[\]<>]+)([}\]>])")
+_BEFORE_A_PERSON = re.compile(r"(?<= )[а-яё]+(?= \{)")
 _LABEL = re.compile(r"([a-z])([+-])([a-z]?)")
 
 
@@ -20,7 +22,15 @@ def read_written() -> Iterator[LabelledDocument]:
     for file in sorted(files("attitude_core").joinpath("data/written").iterdir(), key=lambda file: file.name):
         for number, line in enumerate(file.read_text("utf-8").splitlines(), 1):
             if line and not line.startswith("#"):
-                yield parse_line(f"{file.name}:{number}", line)
+                yield parse_line(f"{file.name}:{number}", line if number % 3 else _with_title_marked(line))
+
+
+def _with_title_marked(line: str) -> str:
+    """In "блогера Петрова осудили" the tone is the name's. RuSentNE also asks about the title, and calls it neutral."""
+    for match in _BEFORE_A_PERSON.finditer(line):
+        if any({"NOUN", "anim"} <= form.grammemes for form in dictionary_forms(match[0])[:1]):
+            return f"{line[: match.start()]}{{z {match[0]}}}{line[match.end() :]}"
+    return line
 
 
 def parse_line(document_id: str, line: str) -> LabelledDocument:
