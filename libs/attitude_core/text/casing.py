@@ -13,7 +13,7 @@ from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, encod
 
 _REGION_NOUNS = frozenset("область край округ район республика море залив пролив полуостров губерния".split())
 _LATIN_PARTICLES = frozenset("of and for de la in on van von".split())
-_SHORTEST_SHOUTED_WORD = 5
+_SHORTEST_SHOUTED_WORD = 4
 _LONGEST_KNOWN_NAME = 7
 
 
@@ -40,18 +40,23 @@ def restore_case(words: list[str], codes: np.ndarray, sentence_starts: np.ndarra
 def _calm(word: str) -> str:
     """One word in capitals, for emphasis, in an ordinary sentence. Abbreviations stay as they are."""
     lower = word.lower()
+    if len(word) == _SHORTEST_SHOUTED_WORD:  # most such are abbreviations, whatever else they spell
+        return _title(lower) if _is_place(lower) else word
     return _recase_word(lower) if any("Abbr" not in parse.tag for parse in dictionary_parses(lower)) else word
 
 
 def _recase_sentence(words: list[str]) -> list[str]:
     lemmas = [lemma(word) for word in words]
     cased = [_recase_word(word) for word in words]
+    quoted = False
     for at, word in enumerate(words):
         before, after = words[at - 1] if at else "", lemmas[at + 1] if at + 1 < len(words) else ""
+        quoted ^= before == '"'
         if (
             before == "«"
-            or (before == '"' and words[:at].count('"') % 2 and '"' in words[at + 1 : at + 4])
+            or (before == '"' and quoted and '"' in words[at + 1 : at + 4])
             or (after in _REGION_NOUNS and re.search("[сц]кий$", lemmas[at]))
+            or (lemmas[at] in ("нижний", "верхний") and after and _is_place(words[at + 1]))
             or (at and _is_first_name(before) and word in _surnames())
             or (len(word) == 1 and after == "." and word not in "гт" and not before.isdigit())
         ):
@@ -101,6 +106,11 @@ def _looks_common(word: str) -> bool:
 
 def _is_first_name(word: str) -> bool:
     return _recase_word(word) != word and any("Name" in parse.tag for parse in dictionary_parses(word))
+
+
+def _is_place(word: str) -> bool:
+    known = dictionary_parses(word)
+    return any("Geox" in parse.tag for parse in known) and "Abbr" not in known[0].tag
 
 
 def _capitalize(word: str) -> str:

@@ -15,6 +15,7 @@ _INVISIBLE = "\u00ad\u0300-\u036f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u
 _PICTURES = (
     "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2900-\u297f\u2b00-\u2bff\U0001f000-\U0001faff\U000e0000-\U000e007f"
 )
+_FOOTNOTE_MARKS = "\u00b2\u00b3\u00b9\u2070\u2074-\u2079"
 _CONTROLS = "\x00-\x08\x0e-\x1f\x7f"
 _BREAKS = "\x0b\x0c\r\x85\u2028\u2029"
 _HYPHENS = "\u2010\u2011"
@@ -22,9 +23,10 @@ _HYPHENS = "\u2010\u2011"
 # Every branch starts with one of these characters; saying so lets the scan skip clean text quickly.
 # An unclosed comment or script runs to the end, as in a browser, which keeps the scan linear.
 _DIRT = re.compile(
-    rf"""[<&\\n{_INVISIBLE}{_PICTURES}{_CONTROLS}{_BREAKS}{_HYPHENS}](?:
-      (?<=<)(?P<hidden>!--.*?(?:-->|\Z)|(?P<code>(?i:script|style))\b[^<>]*>.*?(?:</(?i:(?P=code))\s*>|\Z))
-    | (?<=<)[/!?]?(?P<tag>[A-Za-z][\w:-]*+)(?:[\s/][^<>]*+)?>
+    rf"""[<&\\n{_INVISIBLE}{_PICTURES}{_FOOTNOTE_MARKS}{_CONTROLS}{_BREAKS}{_HYPHENS}](?:
+      (?<=<)(?P<hidden>!\[CDATA\[|!--.*?(?:-->|\Z)|(?P<code>(?i:script|style))\b[^<>]*>.*?(?:</(?i:(?P=code))\s*>|\Z))
+    | (?<=<)[/!?]?(?P<tag>[A-Za-z][\w:-]*+)(?:[\s/](?:(?:="[^<"]*+"|[^<>])*+|[^<>]*+))?>
+    | (?<=&)lt;/?(?P<escaped_tag>[a-z][a-z\d]*+)(?:[\s/](?:(?!&[lg]t;)[^<>])*+)?&gt;
     | (?<=&)(?P<entity>(?:amp;)?(?:[A-Za-z]\w{{1,30}}|\#\d{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});)
     | (?<=\\)(?P<escaped_break>[nr])
     | (?<=[.!?:;…"»)а-яё]n)(?P<bare_break>n*+)(?=[А-ЯЁ"«—–-])
@@ -34,7 +36,7 @@ _DIRT = re.compile(
 )
 _CHARACTER_RULES = [
     (re.compile(f"[{_INVISIBLE}]"), ""),
-    (re.compile(f"[{_PICTURES}{_CONTROLS}]"), " "),
+    (re.compile(f"[{_PICTURES}{_FOOTNOTE_MARKS}{_CONTROLS}]"), " "),
     (re.compile(f"[{_BREAKS}]"), "\n"),
     (re.compile(f"[{_HYPHENS}]"), "-"),
 ]
@@ -85,8 +87,8 @@ def clean(raw: str) -> Cleaned:
 def _replace(match: re.Match[str]) -> str:
     if match["hidden"]:
         return " "
-    if match["tag"]:
-        return "\n" if match["tag"].lower() in _BLOCK_TAGS else ""
+    if tag := match["tag"] or match["escaped_tag"]:
+        return "\n" if tag.lower() in _BLOCK_TAGS else ""
     if match["escaped_break"] or match["bare_break"] is not None:
         # Some exports keep a line break as a literal \n, or lose the backslash too.
         return "\n"

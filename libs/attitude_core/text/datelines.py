@@ -2,29 +2,44 @@
 
 import re
 
+from attitude_core.text.forms import dictionary_forms
+
 _MONTH = r"(?:янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)[а-я]{0,5}"
-_DATE = rf"\d{{1,2}}\s{_MONTH}(?:\s\d{{4}}(?:\s?г(?:ода)?)?)?"
-_PLACE = r"(?:[^\W\d][\w-]{0,30}(?:\s[\w-]{1,30}){0,3}\s?(?:[(/][^()/\n]{1,60}[)/])?\s?[,./]\s{0,2}){1,3}"
-_AGENCIES = (
+_DATE = rf"\d{{1,2}}\s{_MONTH}(?:\s\d{{4}}(?:\s?г(?:ода)?)?)?(?:,?\s\d\d?:\d\d)?"
+_PLACE = r"(?:(?:\w\.-)?[^\W\d][\w-]{0,30}(?:\s[\w-]{1,30}){0,3}\s?(?:[(/][^()/\n]{1,60}[)/])?\s?[,./]\s{0,2}){1,3}"
+_AGENCY = (
     r"(?:риа[\s\"«]{1,2}новости[\"»]?|(?:итар-)?тасс|интерфакс|interfax|рейтер|reuters|прайм|р-спорт|рапси|sputnik|"
-    r"белта|униан|укринформ|казинформ|(?:иа\s)?regnum|фан)(?:[\s./-][\w.-]{1,20}){0,2}?"
+    r"белта|униан|унн|укринформ|казинформ|trend|(?:иа\s)?regnum|фан)"
 )
+_AGENCIES = rf"{_AGENCY}(?:[\s./-][\w.-]{{1,20}}){{0,2}}?"
+_CAPITALS = r"(?-i:[А-ЯЁ]{2}[А-ЯЁ\s-]{0,40})"
 _BYLINE = r"(?:,\s?[\w-]{1,25}\s[\w-]{1,25}){0,3}"
 _DATELINE = re.compile(
     rf"""\s{{0,50}}(?:
       # МОСКВА, 3 июля. /ТАСС/.
-      (?:{_PLACE})?{_DATE}[.,]?\s{{0,2}}(?:/[^/\n]{{2,80}}/\.?|\([^()\n]{{2,40}}\)\s?[—–-])
+      (?:{_PLACE})?{_DATE}[.,]?\s{{0,2}}(?:/[^/\n]{{2,80}}/\.?|\((?-i:[А-ЯЁA-Z])[^()\n]{{1,40}}\)\s?[—–-])
       # ..., 12 мая — РИА Новости.
     | (?:{_PLACE})?{_DATE}[\s.,—–-]{{1,5}}{_AGENCIES}{_BYLINE}(?:\.(?!\w)|\s[—–-])
-    | (?-i:[А-ЯЁ]{{2}}[А-ЯЁ\s-]{{0,40}}),\s?{_DATE}\.?
+    | (?:{_PLACE})?{_DATE}[.,]?\s\({_AGENCIES}\)\s?[—–-]
+      # With nothing after the agency, the story starts at a capital.
+    | {_PLACE}{_DATE}\s[—–-]\s{_AGENCY}(?=\s(?-i:[А-ЯЁ«]))(?!\s\w+\.)
+    | {_CAPITALS}[.,]\s{_AGENCIES}\s[—–-]
+    | {_CAPITALS},\s?{_DATE}\.?
       (?:\s[—–-]\s(?-i:[А-ЯЁA-Z])[\w-]{{1,25}}(?:\s[\w-]{{1,25}})?\.|(?<=\.))
     | {_AGENCIES},\s?{_DATE}\.
     | (?:{_PLACE}|[\w-]{{2,30}}\s)?[(/]{_AGENCIES}[)/](?:\.|\s?[—–-])                          # ПАРИЖ (Рейтер) -
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_WORD = re.compile("[А-яЁё][А-яЁё-]{3,}")
 
 
 def dateline_length(text: str) -> int:
     match = _DATELINE.match(text)
-    return match.end() if match else 0
+    return match.end() if match and not any(map(_is_verb, _WORD.findall(match[0]))) else 0
+
+
+def _is_verb(word: str) -> bool:
+    """A story's first sentence can have the shape of a dateline: "Перу ждёт ответа, 5 мая — ТАСС"."""
+    known = [] if word.istitle() else dictionary_forms(word.lower())  # a reporter may be called Гуляй
+    return bool(known) and all(form.part_of_speech == "VERB" for form in known)

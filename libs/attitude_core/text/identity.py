@@ -6,11 +6,12 @@ from operator import mul
 from typing import NamedTuple
 
 from attitude_core.records import EntityType
+from attitude_core.text import navec
 from attitude_core.text.caches import remembered
 from attitude_core.text.declension import PERSON_CASES, THING_CASES
 from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
-from attitude_core.text.known import known_name, known_names, name_key, names_one_entity
+from attitude_core.text.known import compound_name, known_name, known_names, name_key, names_one_entity
 from attitude_core.text.mentions import Mention, split_owner
 from attitude_core.text.morphology import fold
 from attitude_core.text.nominatives import Candidate, candidates
@@ -24,6 +25,7 @@ from attitude_core.text.shortening import (
     without_patronymic,
 )
 from attitude_core.text.tokens import Tokens
+from attitude_core.text.words import to_cyrillic
 
 CaseOdds = tuple[float, ...]
 Use = tuple[str, bool, CaseOdds]  # a name as written, whether it is a person's, and what the word before it implies
@@ -48,6 +50,11 @@ _AFTER_A_NOUN = (0.15, 0.7, 0.05, 0.04, 0.04, 0.02)
 _QUOTED_TITLE = (0.85, 0.08, 0.05, _SELDOM, _SELDOM, _SELDOM)  # газета «Известия»
 _OPENING_QUOTES = ("«", '"', "“", "„")
 _CYRILLIC = re.compile("[А-я]")
+_KINDS_OF_BODY = (
+    "пао|оао|зао|ооо|ао|нао|гк|фгуп|компания|корпорация|госкорпорация|концерн|холдинг|движение|группировка|партия"
+)
+_TITLED = re.compile(f'(?:{_KINDS_OF_BODY}) [«"“„]([^«»"“”„]+)[»"”“]', re.IGNORECASE)
+_STILL_OBLIQUE = 0.02
 _SUPPORT = 30
 _MOST_NAMESAKES = 50
 
@@ -131,8 +138,18 @@ def _chances(text: str, person: bool, odds: CaseOdds) -> list[tuple[Candidate, l
     """Each candidate, the parts of it that other mentions can confirm, and its probability."""
     options = candidates(text, person)
     weights = [sum(map(mul, option.case_weights, odds)) for option in options] if odds else [1.0]
+    if person and " " in text and _is_oblique_first_name(first := text.partition(" ")[0]):
+        weights = [
+            w * _STILL_OBLIQUE if o.name.startswith(f"{first} ") else w for o, w in zip(options, weights, strict=True)
+        ]
     parts = [fold(option.name).split() if person else [fold(option.name)] for option in options]
     return [(option, part, weight / sum(weights)) for option, part, weight in zip(options, parts, weights, strict=True)]
+
+
+def _is_oblique_first_name(word: str) -> bool:
+    """A name like "Валентину Мороз" is a woman in the accusative, even where a subject is expected."""
+    cases = [form.case_bit for form in dictionary_forms(word.lower()) if {"Name", "sing"} <= form.grammemes]
+    return any(cases) and 1 not in cases
 
 
 def _choose_nominatives(uses: list[Use]) -> dict[Use, Candidate]:
@@ -187,6 +204,11 @@ def _full_names(counts: Counter[tuple[str, int]]) -> dict[tuple[str, int], str]:
 @remembered
 def _usual_name(name: str) -> str:
     """Apply the listed aliases, to the whole name or to a body and its country."""
+    if (titled := _TITLED.fullmatch(name)) and not _has_a_namesake(titled[1]):
+        name = titled[1]  # ПАО «Газпром»
+    if name.isascii() and name.isupper() and not known_name(name) and not navec.frequency(name.lower()):
+        name = cyrillic if names_one_entity(cyrillic := to_cyrillic(name)) else name  # HATO, all in look-alikes
+    name = compound_name(name) or name
     if not known_name(name) and (owned := split_owner(name)):
         body = known_name(owned.body)
         # "Голос Америки" is a title, where "МИД РФ" is a body and its country.
@@ -196,6 +218,14 @@ def _usual_name(name: str) -> str:
     if name.count("«") != name.count("»") or '"' in name:
         name = re.sub('[«»"]', "", name)
     return name if name.isascii() else name[0].upper() + name[1:]
+
+
+def _has_a_namesake(name: str) -> bool:
+    """A place or a person. Then the kind of body is all that keeps the two apart."""
+    known = known_names().get(name_key(name))
+    if known:
+        return known.type == "LOC"
+    return any({"Geox", "Name", "Surn"} & form.grammemes for form in dictionary_forms(name.lower()))
 
 
 def _expansions(tokens: Tokens, mentions: list[Mention], names: list[str], people: list[bool]) -> dict[str, str]:

@@ -15,6 +15,7 @@ from attitude_core.text.morphology import fold
 # CLDR entries that are codes for software, not places that news names.
 _NOT_PLACES = frozenset({"EZ", "QO", "XA", "XB", "ZZ"})
 _KEY_PART = re.compile(r"[^\W_]+|[+#]")
+_ENDING = re.compile(r"(?:[ое]м|[аеиоуыюяй]+)\b")
 
 
 class Known(NamedTuple):
@@ -33,6 +34,17 @@ def name_key(name: str) -> str:
 def known_name(name: str) -> str | None:
     known = known_names().get(name_key(name))
     return known.name if known else None
+
+
+def compound_name(name: str) -> str | None:
+    """A listed name of two parts that both decline, in any case: "Боснии и Герцеговины"."""
+    return _compounds().get(_ENDING.sub("", name_key(name)))
+
+
+@cache
+def _compounds() -> dict[str, str]:
+    compounds = {key: known for key, known in known_names().items() if re.search(" [и—] ", known.spelling)}
+    return {_ENDING.sub("", key): known.name for key, known in compounds.items() if known.type == "LOC"}
 
 
 def names_one_entity(name: str) -> bool:

@@ -12,7 +12,7 @@ from attitude_core.records import EntityType
 from attitude_core.text.caches import remembered
 from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
-from attitude_core.text.known import Known, known_names, name_key
+from attitude_core.text.known import Known, compound_name, known_names, name_key
 from attitude_core.text.morphology import GENITIVE, dictionary_parses, fold
 from attitude_core.text.nominatives import candidates, possible_cases
 from attitude_core.text.tokens import Tokens
@@ -79,6 +79,13 @@ def attach_owners(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
             and _owns(tokens, mention, last)
         ):
             joined[-1] = Mention(last.first, mention.stop, "ORG")
+        elif (
+            last
+            and last.stop + 1 == mention.first
+            and tokens.words[last.stop] == "и"
+            and compound_name(" ".join(tokens.words[last.first : mention.stop]))
+        ):
+            joined[-1] = Mention(last.first, mention.stop, "LOC")  # Тринидад и Тобаго
         else:
             joined.append(mention)
     return joined
@@ -190,7 +197,11 @@ def _describes(tokens: Tokens, at: int) -> bool:
     if not word[0].isupper():
         return word[0].isdigit()
     known = dictionary_forms(word.lower())
-    return len(word) > 4 and bool(known) and not any(form.is_proper for form in known) and at in tokens.bounds
+    return len(word) > 4 and bool(known) and not any(form.is_proper for form in known) and _opens(tokens, at)
+
+
+def _opens(tokens: Tokens, at: int) -> bool:
+    return bool(tokens.bounds[tokens.bounds.searchsorted(at)] == at)
 
 
 def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
@@ -202,7 +213,7 @@ def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
         if at not in taken:
             word = words[at]
             kind = "LOC" if _is_country(word) else seen.get(_stem(word)) if len(word) > 2 else None
-            if kind and ((at not in tokens.bounds and tokens.codes.item(at - 1) & WORD) or _only_a_name(word)):
+            if kind and ((not _opens(tokens, at) and tokens.codes.item(at - 1) & WORD) or _only_a_name(word)):
                 yield Mention(at, at + 1, kind)
 
 

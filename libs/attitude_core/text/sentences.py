@@ -7,7 +7,7 @@ from attitude_core.text.words import CAPITAL, NEWLINE, STOP, WORD, has
 # These stand before a name or a number, so a capital after their dot starts nothing.
 _LEADING = frozenset(
     "ген проф акад доц тов гр им св ул пр просп пер пл наб пос дер оз о ст стр см ср рис табл гл зам нач полк лейт "
-    "кап мл англ нем фр лат укр рус напр ок тел mr mrs ms dr st".split()
+    "кап мл англ нем фр лат укр рус напр ок тел респ дж вл дм вяч mr mrs ms dr st".split()
 )
 # After a number these are units and may end a sentence ("в 2019 г."); otherwise they lead ("г. Тула").
 _UNITS_OR_LEADING = frozenset("г с д п р м ч".split())
@@ -59,6 +59,8 @@ def _dot_ends_sentence(words: list[str], dot: int, after: int, glued: bool, case
     if glued and (caseless or following.isascii() or following.lower() in _DOMAINS or lower == "яндекс"):
         return False  # Lenta.ru, Яндекс.Такси
     if len(before) == 1 and before.isalpha():
+        if before in "IVX" and not following.isascii():
+            return True  # Пётр I, the network X: a Latin letter is no initial of a Russian name
         if before.isupper() or caseless:
             return lower == "г" and dot > 1 and words[dot - 2].isdigit() and following.lower() not in ("в", "и", "по")
         if words[max(dot - 3, 0) : dot - 1] == ["т", "."]:

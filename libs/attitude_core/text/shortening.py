@@ -7,6 +7,7 @@ from attitude_core.text.mentions import split_owner
 from attitude_core.text.morphology import fold
 
 _LINKS = frozenset("по и в на за для о об при с из of the and for".split())
+_LONG_INITIALS = frozenset({"дж", "вл", "дм", "вяч"})
 
 
 def person_words(name: str) -> list[str]:
@@ -22,7 +23,11 @@ def shortens(short: str, full: str) -> bool:
         # "В. В. Петров" beside "Виктор Петров"
         return len(short_words[0]) == 1 < len(full_words[0]) and full_words[0].startswith(short_words[0])
     rest = iter(full_words[:-1])
-    return all(any(word in (other, other[0]) for other in rest) for word in short_words[:-1])
+    return all(any(word == other or _is_initial(word, other) for other in rest) for word in short_words[:-1])
+
+
+def _is_initial(short: str, full: str) -> bool:
+    return (len(short) == 1 or short in _LONG_INITIALS) and full.startswith(short)
 
 
 def addresses(short: str, full: str) -> bool:
@@ -38,7 +43,7 @@ def fullness(name: str) -> int:
     """Orders a person's forms so that each comes after those that it may shorten."""
     words = person_words(name)
     polite = len(words) == 2 and _is_patronymic(words[1])
-    return 10 * sum(len(word) > 1 for word in words) + len(words) - 5 * polite
+    return 10 * sum(len(word) > 1 and word not in _LONG_INITIALS for word in words) + len(words) - 5 * polite
 
 
 def first_name_first(name: str) -> str:

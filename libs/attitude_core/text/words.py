@@ -99,6 +99,10 @@ def unmix(word: str) -> str:
     return "-".join(map(_unmix_part, word.split("-")))
 
 
+def to_cyrillic(word: str) -> str:
+    return word.translate(_TO_CYRILLIC)
+
+
 def _unmix_part(part: str) -> str:
     if not _CYRILLIC.search(part.lower()):
         return part
