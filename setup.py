@@ -2,7 +2,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-RESEARCH = ["flaml", "lightgbm", "matplotlib", "scikit-learn", "transformers", "xgboost-cpu; sys_platform == 'linux'"]
+RESEARCH = ["flaml", "lightgbm", "matplotlib", "scikit-learn", "transformers"]
 LABELLING = ["crowd-kit"]
 DEVELOPMENT = (
     "build hypothesis import-linter ipykernel mypy nbclient playwright psutil pytest ruff types-PyYAML".split()

@@ -23,6 +23,7 @@ def test_every_line_gets_its_answer_in_order():
         line(id=6, body=SAID),
         json.dumps({"text": SAID}, ensure_ascii=False).encode("cp1251"),
         b'{"text": "' + b"a" * 2 * MAX_RECORD_BYTES + b'"}',
+        b'{"id": 1e999}',
         line(),
         line(id="last", title=SAID),
     ]
@@ -37,6 +38,7 @@ def test_every_line_gets_its_answer_in_order():
         (6, 0, "no text"),
         (None, 0, "bad encoding"),
         (None, 0, "too long"),
+        (None, 0, "bad id"),
         (None, 0, ""),
         ("last", 1, ""),
     ]

@@ -1,11 +1,10 @@
 """`attitudes extract`, and the benchmark of its speed."""
 
-import json
 import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import orjson
 import typer
@@ -71,11 +70,7 @@ def _load(model: str | None, threads: int) -> "Extractor":
 def _answer(extractor: "Extractor", requests: list[Request]) -> bytes:
     results = extractor.extract([request.article for request in requests])
     return b"".join(
-        orjson.dumps({"id": _verbatim(request.id), **(failure(request.error) if request.error else result)}) + b"\n"
+        orjson.dumps({"id": orjson.Fragment(request.id), **(failure(request.error) if request.error else result)})
+        + b"\n"
         for request, result in zip(requests, results, strict=True)
     )
-
-
-def _verbatim(value: Any) -> orjson.Fragment:
-    """orjson refuses some ids that are valid JSON, such as numbers past 64 bits."""
-    return orjson.Fragment(without_surrogates(json.dumps(value, ensure_ascii=False)))

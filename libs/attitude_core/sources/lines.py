@@ -5,7 +5,7 @@ import os
 import re
 import select
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.records import Article
@@ -15,7 +15,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Request(NamedTuple):
-    id: Any = None
+    id: str = "null"  # as JSON, since orjson refuses some ids that are valid, such as numbers past 64 bits
     article: Article = Article()
     error: str | None = None
 
@@ -51,10 +51,15 @@ def parse_request(line: bytes) -> Request:
     if not isinstance(record, dict):
         return Request(error='not an object: a line should look like {"title": "…", "text": "…"}')
     fields = {key.strip().lower(): value for key, value in record.items()}
-    identifier = fields.get("id")
+    try:
+        identifier = without_surrogates(json.dumps(fields.get("id"), ensure_ascii=False, allow_nan=False))
+    except (ValueError, RecursionError):
+        return Request(error="bad id: it is too large or too deeply nested to be given back")
     if fields.keys() - {"id"} and fields.keys().isdisjoint({"title", "text", "content"}):
         return Request(identifier, error=f"no text: the line has {list(record)[:20]}, and no title, text or content")
-    title, text = fields.get("title") or "", fields.get("text") or fields.get("content") or ""
+    title, text = fields.get("title") or "", fields.get("text") or ""
+    if isinstance(text, str) and not text.strip():
+        text = fields.get("content") or text
     if not isinstance(title, str) or not isinstance(text, str):
         return Request(identifier, error="not text: the title and the text must be strings")
     return Request(identifier, Article(without_surrogates(title), without_surrogates(text)))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -25,7 +26,11 @@ def tracking() -> Iterator[ModuleType]:
     try:
         yield mlflow
     except mlflow.MlflowException as error:
-        raise AttitudesError(f"MLflow: {error.message}") from error
+        raise AttitudesError(f"MLflow at {_without_password(mlflow.get_tracking_uri())}: {error.message}") from error
+
+
+def _without_password(uri: str) -> str:
+    return re.sub(r"//.*@", "//", uri.partition("?")[0])
 
 
 def _chosen_uri(mlflow: ModuleType) -> str:
