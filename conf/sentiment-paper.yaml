@@ -1,8 +1,9 @@
-# The second paper's IAN with the paper's own settings. They are also the defaults.
+# The second paper's IAN with the paper's own settings.
 kind: grid
 name: sentiment-paper
 task: sentiment
-out: out/sentiment-paper
+out: out/sentiment  # shared with sentiment.yaml, for the vectors that it has computed
+results: docs/results
 
 settings:
   vectors: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2  # in place of ELMo

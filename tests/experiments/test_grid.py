@@ -1,11 +1,14 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.attitude_task import learned_documents
 from attitude_core.experiments.grid import load_grid
+from attitude_core.experiments.results import read_records
 from attitude_core.experiments.runner import run_grid
+from attitude_core.experiments.tables import result_table
 from attitude_core.models.papers.settings import AttitudeSettings
 from tests.experiments.invented import write_grid
 
@@ -52,3 +55,12 @@ def test_twins_stay_in_the_published_splits_unless_dropped():
     kept, dropped = (set(learned_documents(AttitudeSettings(twins=twins))) for twins in ("kept", "dropped"))
     assert max(kept) == 45
     assert kept - dropped == {*range(1, 9), *range(10, 15)}
+
+
+def test_the_published_table_is_that_of_the_listed_runs_and_the_shipped_settings():
+    grid, results = load_grid(CONF / "attitudes.yaml"), CONF.parent / "docs/results"
+    records = read_records(results / grid.list_of_runs.name)
+    assert all(AttitudeSettings(**records[trial.name].parameters) == trial.settings for trial in grid.trials())
+    published = pd.read_csv(results / "attitudes.csv")
+    assert len(published.dropna()) == 24
+    pd.testing.assert_frame_equal(published, result_table(grid, "attitudes", records), atol=1e-4)
