@@ -3,10 +3,10 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 RESEARCH = ["flaml", "lightgbm", "matplotlib", "scikit-learn", "transformers"]
+# FLAML imports it. Linux's default build carries CUDA libraries.
+RESEARCH += ["xgboost-cpu; sys_platform == 'linux'", "xgboost; sys_platform != 'linux'"]
 LABELLING = ["crowd-kit"]
-DEVELOPMENT = (
-    "build hypothesis import-linter ipykernel mypy nbclient playwright psutil pytest ruff types-PyYAML".split()
-)
+DEVELOPMENT = "build hypothesis import-linter mypy playwright psutil pytest ruff types-PyYAML".split()
 
 setup(
     name="attitudes",

@@ -48,6 +48,20 @@ class Stage(Strict):
     corpora: dict[str, Diet] = Field(min_length=1)
 
 
+class TeacherConfig(Strict):
+    """A transformer that learns the sentiments of `corpus` and labels `news`, which makes the corpus `taught`."""
+
+    encoder: str
+    corpus: str
+    news: str  # a file, folder or glob; $ATTITUDES_DATA stands for the corpora's folder
+    articles: PositiveInt = 4000
+    sentences_per_article: PositiveInt = 5
+    frozen_layers: int = Field(7, ge=0)
+    epochs: PositiveInt = 3
+    learning_rate: PositiveFloat = 0.0002
+    neutral_weight: PositiveFloat = 0.4
+
+
 class TrainConfig(Strict):
     kind: Literal["default"] = "default"
     name: str = Field(pattern=r"^[\w.-]+$")
@@ -59,6 +73,7 @@ class TrainConfig(Strict):
     word_dropout: float = Field(0.1, ge=0, lt=1)
     frame_weight: float = Field(0.5, ge=0)
     weight_decay: float = Field(0.05, ge=0)
+    teacher: TeacherConfig | None = None
     pretraining: Stage | None = None
     tuning: Stage
     # The benchmarks' thresholds come from this many extra tuning runs, each judged on training data that it left out.

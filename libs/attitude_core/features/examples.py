@@ -13,6 +13,7 @@ from attitude_core.text.words import MODEL_BITS, encode, word_code
 
 CLASSES = ("neu", "pos", "neg")
 FRAME_SIGNS = ("polarity", "effect", "author")
+UNKNOWN_SIGN = -100  # the class number that torch's losses ignore
 
 
 class Example(NamedTuple):
@@ -22,6 +23,7 @@ class Example(NamedTuple):
     attitudes: dict[tuple[int, int], int]  # class numbers
     sentiments: dict[int, int]
     frame_signs: np.ndarray  # terms, 3: class numbers
+    taught_tones: np.ndarray | None = None  # mentions, classes: a teacher's probabilities
 
 
 def examples(rows: Iterable[dict[str, Any]], by_sentence: bool = False) -> list[Example]:

@@ -49,7 +49,7 @@ def document_rows(
             "document": document.id,
             "sentence": number,
             "terms": [names.get(at, tokens.words[at]) for at in starts],
-            **_term_features(words, frames),
+            **term_features(words, frames),
             "mentions": [
                 {
                     "term": starts.index(mention.first),
@@ -80,7 +80,7 @@ def _given_mentions(sentence: LabelledSentence, tokens: Tokens) -> dict[Mention,
     return given
 
 
-def _term_features(words: list[str], frames: Matcher[Frame] | None) -> dict[str, list[Any]]:
+def term_features(words: list[str], frames: Matcher[Frame] | None) -> dict[str, list[Any]]:
     kinds = ["entity" if not w else "word" if w[0].isalpha() and "://" not in w else "token" for w in words]
     plain = [word if kind == "word" else "" for word, kind in zip(words, kinds, strict=True)]
     signs = {name: [0] * len(words) for name in ("polarity", "effect", "author")}

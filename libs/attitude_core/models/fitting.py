@@ -94,12 +94,16 @@ def _loss(
     loss = config.frame_weight * functional.cross_entropy(
         guessed_signs.view(-1, len(CLASSES)).T[None], signs.ravel()[None]
     )
-    first = 0
+    first, mention_offsets = 0, np.cumsum([0] + [len(document.places) for document in documents]).tolist()
     for diet, serving in servings:
         low, high = offsets[first], offsets[first + len(serving)]
         first += len(serving)
         own_bags = (low <= bags.subjects) & (bags.subjects < high)
         own_mentions = (low <= terms.entities) & (terms.entities < high) & (mention_classes != _UNLABELLED)
+        if taught := [example.taught_tones for example in serving if example.taught_tones is not None]:
+            logits = with_neutral(scores.mentions[mention_offsets[first - len(serving)] : mention_offsets[first]])
+            chances = torch.from_numpy(np.concatenate(taught)).to(device)
+            loss = loss + diet.weight * functional.cross_entropy(logits, chances)
         weights = torch.tensor([diet.neutral_weight, 1.0, 1.0], device=device)
         for logits, classes, own in (
             (pooled[diet.layer], bag_classes, own_bags),

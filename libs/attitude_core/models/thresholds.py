@@ -13,7 +13,7 @@ Key = TypeVar("Key")
 Trial = tuple[Mapping[Key, int], Mapping[Key, Guess]]  # an example's class numbers, and the guesses
 
 _GRID = (1 / (1 + np.exp(-np.arange(-70, 31) / 10))).round(5)  # even steps of the log odds
-_SMOOTHING = 3  # grid steps on each side: on a few dozen documents the very best step is luck
+_SMOOTHING = 8  # grid steps on each side: the top of the curve is flat, and its very best step is luck
 
 
 def passing(guesses: Mapping[Key, Guess], threshold: float) -> dict[Key, str]:

@@ -15,6 +15,7 @@ from attitude_core.config import Stage, TrainConfig
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import Example, examples
 from attitude_core.features.table import read_rows
+from attitude_core.models.distillation import TAUGHT, taught_examples
 from attitude_core.models.fitting import fit
 from attitude_core.models.hardware import training_device
 from attitude_core.models.model import Model, Thresholds, guess_examples
@@ -46,7 +47,11 @@ def train(config: TrainConfig) -> Iterator[Run]:
             f"Move {min(judged)} from pretraining to tuning: parts of it must stay unseen to be judged on."
         )
 
-    load = cache(lambda corpus, by_sentence: examples(read_rows(config.features, corpus), by_sentence))
+    @cache
+    def load(corpus: str, by_sentence: bool) -> list[Example]:
+        return (
+            taught_examples(config) if corpus == TAUGHT else examples(read_rows(config.features, corpus), by_sentence)
+        )
 
     def corpora(stage: Stage) -> dict[str, list[Example]]:
         return {name: load(name, diet.by_sentence) for name, diet in stage.corpora.items()}
@@ -127,7 +132,7 @@ def _choose_thresholds(
 
 
 def _folds(corpus: str, found: Sequence[Example], count: int) -> list[list[Example]]:
-    """Twins share a fold."""
+    """Twins share a fold. RuSentNE is split by row, as its published parts are, so a sentence can be on both sides."""
     keys = [
         str(original(int(example.document))) if corpus == ATTITUDE_CORPUS else example.document for example in found
     ]

@@ -80,7 +80,7 @@ def _automl() -> Any:
 
         return AutoML()
     except ImportError as error:
-        raise AttitudesError("The AutoML baseline needs FLAML: pip install 'attitudes[research]'") from error
+        raise AttitudesError("The AutoML baseline needs FLAML: pip install '.[research]' in the checkout") from error
     finally:
         for name, module in hidden.items():
             sys.modules.pop(name) if module is None else sys.modules.update({name: module})

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from attitude_core.errors import AttitudesError
-from attitude_core.features.rows import _term_features, frame_matcher
+from attitude_core.features.rows import term_features, frame_matcher
 from attitude_core.features.terms import NO_ENTITY, Terms, join, ranges, select, sentence_of, term_starts
 from attitude_core.models.model import Prediction, Thresholds
 from attitude_core.models.papers.classifier import pair_chances
@@ -52,7 +52,7 @@ class PairwiseModel:
             mentions = zip(terms.places[inside].tolist(), terms.entities[inside].tolist(), strict=True)
             yield {
                 "terms": words[start:stop],
-                **_term_features(words[start:stop], self._frames),
+                **term_features(words[start:stop], self._frames),
                 "mentions": [{"term": at - start, "entity": None if n == NO_ENTITY else n} for at, n in mentions],
                 "attitudes": [],
             }

@@ -62,7 +62,9 @@ def _contextual(sentences: Sentences, name: str, machine: Machine) -> Iterator[t
         tokenizer = AutoTokenizer.from_pretrained(name)
         encoder = AutoModel.from_pretrained(name, use_safetensors=True)
     except ImportError as error:
-        raise AttitudesError("Contextual vectors need transformers: pip install 'attitudes[research]'") from error
+        raise AttitudesError(
+            "Contextual vectors need transformers: pip install '.[research]' in the checkout"
+        ) from error
     except (OSError, ValueError) as error:
         raise AttitudesError(f"vectors: {name!r} is neither navec nor an encoder that loads: {error}") from error
     encoder = encoder.to(machine.device, machine.number_type(Schedule())).eval()

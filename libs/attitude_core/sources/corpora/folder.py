@@ -14,8 +14,12 @@ SOURCES = {
 }
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("ATTITUDES_DATA", "data")).expanduser()
+
+
 def corpus_file(corpus: str, name: str) -> Path:
-    path = Path(os.environ.get("ATTITUDES_DATA", "data")).expanduser() / corpus / name
+    path = data_folder() / corpus / name
     if not path.is_file():
         repository, commit = SOURCES[corpus]
         raise AttitudesError(
