@@ -7,7 +7,7 @@ seed: 0
 network: {dropout: 0.2, vector_dropout: 0.4, repetition: 0.6}
 word_dropout: 0.05
 weight_decay: 0.1
-scoring_thresholds: {attitude: 0.75, sentiment: 0.6}
+scoring_thresholds: {attitude: 0.8, sentiment: 0.6}
 
 teacher:
   encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

@@ -67,3 +67,9 @@ def test_forms_join_and_namesakes_stay_apart(extract, text, expected):
 def test_an_entity_has_no_attitude_toward_itself(extract):
     result = extract("Россия осудила РФ.")
     assert (list(names(result)), result["attitudes"]) == (["Россия"], [])
+
+
+def test_an_ordinary_word_that_opens_a_sentence_is_a_name_only_if_shown_so_elsewhere(extract):
+    assert list(names(extract("Полузащитник отдал пас Ветрову. — Избравшись, он поблагодарил Ветрова."))) == ["Ветров"]
+    shown = extract("Сенатор Иван Жук выступил первым. Жук раскритиковал закон.")
+    assert names(shown) == {"Иван Жук": ["Иван Жук", "Жук"]}

@@ -63,6 +63,7 @@ def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
             mentions.append(mention)  # most are such, and need no more thought
         elif size <= _LONGEST_NAME:
             mentions += filter(None, [_trim(tokens, part) for part in _split(tokens, mention)])
+    mentions = _without_opening_words(tokens, mentions)
     return sorted(mentions + list(_missed(tokens, mentions)))
 
 
@@ -202,6 +203,36 @@ def _describes(tokens: Tokens, at: int) -> bool:
 
 def _opens(tokens: Tokens, at: int) -> bool:
     return bool(tokens.bounds[tokens.bounds.searchsorted(at)] == at)
+
+
+def _without_opening_words(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
+    """An ordinary word that opens a sentence ("Вратарь отбил") is a name only if the document shows so elsewhere."""
+    words = tokens.words
+    doubtful = {
+        mention
+        for mention in mentions
+        if mention.stop - mention.first == 1
+        and _is_ordinary(words[mention.first])
+        and _opens_speech(tokens, mention.first)
+    }
+    if not doubtful:
+        return mentions
+    shown = {
+        _stem(words[at]) for mention in mentions if mention not in doubtful for at in (mention.first, mention.stop - 1)
+    }
+    return [mention for mention in mentions if mention not in doubtful or _stem(words[mention.first]) in shown]
+
+
+def _opens_speech(tokens: Tokens, at: int) -> bool:
+    return _opens(tokens, at) or (tokens.words[at - 1] in "—–" and _opens(tokens, at - 1))
+
+
+@remembered
+def _is_ordinary(word: str) -> bool:
+    if word.endswith("вшись"):
+        return True  # the dictionary lacks many such gerunds
+    known = dictionary_forms(word.lower())
+    return bool(known) and not word.isupper() and not any(form.is_proper for form in known) and not known_entity(word)
 
 
 def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from attitude_core.errors import AttitudesError
-from attitude_core.features.rows import term_features, frame_matcher
+from attitude_core.features.rows import frame_matcher, term_features
 from attitude_core.features.terms import NO_ENTITY, Terms, join, ranges, select, sentence_of, term_starts
 from attitude_core.models.model import Prediction, Thresholds
 from attitude_core.models.papers.classifier import pair_chances
