@@ -70,6 +70,6 @@ def test_an_entity_has_no_attitude_toward_itself(extract):
 
 
 def test_an_ordinary_word_that_opens_a_sentence_is_a_name_only_if_shown_so_elsewhere(extract):
-    assert list(names(extract("Полузащитник отдал пас Ветрову. — Избравшись, он поблагодарил Ветрова."))) == ["Ветров"]
+    assert list(names(extract("Полузащитник отдал пас Ивану Ветрову. — Избравшись, он молчал."))) == ["Иван Ветров"]
     shown = extract("Сенатор Иван Жук выступил первым. Жук раскритиковал закон.")
     assert names(shown) == {"Иван Жук": ["Иван Жук", "Жук"]}

@@ -92,7 +92,8 @@ class Network(nn.Module):
         types, type_of_term = np.unique(codes, return_inverse=True)
         rows, shapes, endings = unpack(types)
         if words:
-            embedded = self._rows(words.table, words.slots(rows))
+            kept = words.slots(rows)
+            embedded = self._rows(words.table, kept)
         else:
             embedded = self.words(self.vector_dropout(self._tensor(navec.vectors(padded(rows)))))[: len(rows)]
         embedded = embedded + (self.shapes(self._tensor(shapes)) + self.endings(self._tensor(endings))).type_as(

@@ -16,18 +16,19 @@ class WordOutputs:
         self, layer: Callable[[torch.Tensor], torch.Tensor], first_rows: torch.Tensor, kept_words: int = KEPT_WORDS
     ) -> None:
         """`table` starts with `first_rows`, which are never dropped and give its width, type and device."""
-        self._layer, self._fixed, self._kept_words = layer, len(first_rows), kept_words
-        # There is room for any one call, but memory that is never written costs nothing.
-        self.table = first_rows.new_empty(self._fixed + navec.UNKNOWN_ROW + 1, first_rows.shape[1])
+        self._layer, self._fixed = layer, len(first_rows)
+        self.table = first_rows.new_empty(self._fixed + kept_words, first_rows.shape[1])
         self.table[: self._fixed] = first_rows
         self._slots = np.full(navec.UNKNOWN_ROW + 1, -1)
         self._used = self._fixed
 
     def slots(self, rows: np.ndarray) -> np.ndarray:
-        """Where `table` holds the output for each of Navec's rows, until the next call."""
-        if self._used > self._kept_words:
-            self._slots[:], self._used = -1, self._fixed
+        """Where `table` holds the output for each of Navec's rows, until the next call, which may replace it."""
         new = np.unique(rows[self._slots[rows] < 0])
+        if self._used + len(new) > len(self.table):
+            self._slots[:], self._used, new = -1, self._fixed, np.unique(rows)
+            if self._fixed + len(new) > len(self.table):
+                self.table = torch.cat([self.table[: self._fixed], self.table.new_empty(len(new), self.table.shape[1])])
         if len(new):
             vectors = torch.from_numpy(navec.vectors(padded(new))).to(self.table.device)
             self.table[self._used : self._used + len(new)] = self._layer(vectors)[: len(new)]

@@ -28,6 +28,8 @@ DEFAULTS = {
     "spark.log.level": "FATAL",  # a failed job is reported once, by `spark_session`
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.execution.arrow.maxBytesPerBatch": str(8 * 2**20),
+    # Arrow's own allocator reserves 1 GB of addresses, and spark.executor.pyspark.memory counts those.
+    "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
 LOCAL_DEFAULTS = {
