@@ -91,7 +91,7 @@ def test_a_target_has_one_spelling(publish, document, exported, aliases, expecte
 
 
 def test_dates_are_in_the_zone_that_they_were_read_in(store, publish, document, exported):
-    old = datetime(1914, 9, 16, tzinfo=ZoneInfo("Europe/Moscow"))
+    old = datetime(1914, 9, 16, tzinfo=ZoneInfo("Europe/Moscow")).astimezone(UTC)
     publish([document("a"), document("b", date=old)])
     assert exported("documents", "date") == [("2024-05-13T00:00:00+03:00",), ("1914-09-16T00:00:00+02:30",)]
     record = {"started": datetime.now(UTC), "release": "0", "inputs": [], "model": "test", "scored": 2}

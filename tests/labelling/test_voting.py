@@ -63,5 +63,5 @@ def test_dawid_skene_settles_ties_by_who_is_usually_right():
 
 def test_dawid_skene_names_the_package_that_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "crowdkit.aggregation", None)
-    with pytest.raises(AttitudesError, match=r"attitudes\[labelling\]"):
+    with pytest.raises(AttitudesError, match="pip install crowd-kit"):
         decide([item(1)], [Vote(item(1), "a", (POS,))], 1, Method.DAWID_SKENE)

@@ -44,7 +44,7 @@ def features(tmp_path_factory):
 @pytest.fixture
 def config(features, tmp_path):
     def write(**changes):
-        tuning = {"steps": 40, "learning_rate": 0.02, "corpora": {"rusentrel": {"terms": 24}}}
+        tuning = {"steps": 100, "learning_rate": 0.005, "corpora": {"rusentrel": {"terms": 24}}}
         settings = {"name": "tiny", "features": str(features), "out": str(tmp_path / "model"), "tuning": tuning}
         network = {"width": 16, "dilations": [1], "dropout": 0, "vector_dropout": 0}
         settings |= {"network": network, "word_dropout": 0, "threshold_folds": 2}

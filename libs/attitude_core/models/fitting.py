@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from attitude_core.config import Diet, Stage, TrainConfig
-from attitude_core.features.examples import CLASSES, Example
+from attitude_core.features.examples import CLASSES, UNKNOWN_SIGN, Example
 from attitude_core.features.terms import entity_offsets, join
 from attitude_core.models.hardware import mixed_precision
 from attitude_core.models.network import Network
@@ -91,9 +91,10 @@ def _loss(
     signs = torch.from_numpy(np.concatenate([example.frame_signs for example in examples])).long().to(device)
     guessed_signs = network.frames(scores.states).index_select(0, torch.from_numpy(scores.slots).to(device))
     # Classes go first: over a short last dimension, a softmax takes many times as long.
-    loss = config.frame_weight * functional.cross_entropy(
-        guessed_signs.view(-1, len(CLASSES)).T[None], signs.ravel()[None]
+    misses = functional.cross_entropy(
+        guessed_signs.view(-1, len(CLASSES)).T[None], signs.ravel()[None], reduction="sum"
     )
+    loss = config.frame_weight * misses / (signs != UNKNOWN_SIGN).sum().clamp(min=1)
     first, mention_offsets = 0, np.cumsum([0] + [len(document.places) for document in documents]).tolist()
     for diet, serving in servings:
         low, high = offsets[first], offsets[first + len(serving)]

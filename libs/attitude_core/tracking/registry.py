@@ -9,7 +9,7 @@ from typing import Any
 
 from attitude_core import bundle
 from attitude_core.errors import AttitudesError
-from attitude_core.tracking.client import tracking
+from attitude_core.tracking.client import EXPERIMENT, tracking
 
 _SCHEMES = ("models:/", "runs:/")
 
@@ -37,6 +37,8 @@ def log_model(folder: Path, registered_name: str | None = None) -> str:
     """Log a model folder, to the active run if there is one, and return its URI."""
     bundle.read_manifest(folder)
     with tracking() as mlflow, warnings.catch_warnings():
+        if not mlflow.active_run():
+            mlflow.set_experiment(EXPERIMENT)
         # An example would only serve to infer the signature, which is given.
         warnings.filterwarnings("ignore", message=".*input example was not provided")
         logged = mlflow.pyfunc.log_model(
