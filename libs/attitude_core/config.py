@@ -16,15 +16,15 @@ class Strict(BaseModel):
 class NetworkConfig(Strict):
     width: PositiveInt = 128
     dilations: tuple[PositiveInt, ...] = (1, 2, 4, 1)
-    dropout: float = Field(0.15, ge=0, lt=1)
-    vector_dropout: float = Field(0.2, ge=0, lt=1)
+    dropout: float = Field(default=0.15, ge=0, lt=1)
+    vector_dropout: float = Field(default=0.2, ge=0, lt=1)
     # 0 takes a pair's best sentence; 1 takes the log-sum-exp of all of them, so repetition counts.
-    repetition: float = Field(0.5, ge=0, le=1)
+    repetition: float = Field(default=0.5, ge=0, le=1)
 
 
 class Thresholds(Strict):
-    attitude: float = Field(0.5, ge=0, le=1)
-    sentiment: float = Field(0.5, ge=0, le=1)
+    attitude: float = Field(default=0.5, ge=0, le=1)
+    sentiment: float = Field(default=0.5, ge=0, le=1)
 
 
 class Diet(Strict):
@@ -56,7 +56,7 @@ class TeacherConfig(Strict):
     news: str  # a file, folder or glob; $ATTITUDES_DATA stands for the corpora's folder
     articles: PositiveInt = 4000
     sentences_per_article: PositiveInt = 5
-    frozen_layers: int = Field(7, ge=0)
+    frozen_layers: int = Field(default=7, ge=0)
     epochs: PositiveInt = 3
     learning_rate: PositiveFloat = 0.0002
     neutral_weight: PositiveFloat = 0.4
@@ -67,17 +67,17 @@ class TrainConfig(Strict):
     name: str = Field(pattern=r"^[\w.-]+$")
     features: Path
     out: Path
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     splits: tuple[Literal["test", "fold1", "fold2", "fold3"], ...] = Field(("test",), min_length=1)
     network: NetworkConfig = NetworkConfig()
-    word_dropout: float = Field(0.1, ge=0, lt=1)
-    frame_weight: float = Field(0.5, ge=0)
-    weight_decay: float = Field(0.05, ge=0)
+    word_dropout: float = Field(default=0.1, ge=0, lt=1)
+    frame_weight: float = Field(default=0.5, ge=0)
+    weight_decay: float = Field(default=0.05, ge=0)
     teacher: TeacherConfig | None = None
     pretraining: Stage | None = None
     tuning: Stage
     # The benchmarks' thresholds come from this many extra tuning runs, each judged on training data that it left out.
-    threshold_folds: int = Field(3, ge=2)
+    threshold_folds: int = Field(default=3, ge=2)
     # What `score` and `extract` report. The benchmarks' thresholds, which give the best F1, are far looser.
     scoring_thresholds: Thresholds = Thresholds()
 

@@ -32,7 +32,8 @@ def evaluate_rusentrel(folders: Sequence[Path], predictions: Path | None, scale:
     if len(splits) > 1 and ("test" in splits or len(set(splits)) < len(splits)):
         raise AttitudesError(f"The models' splits overlap ({', '.join(splits)}). Give one model, or one for each fold.")
     corpus = list(read_rusentrel())
-    best, default = [], []
+    best: list[float] = []
+    default: list[float] = []
     for folder, split in zip(folders, splits, strict=True):
         model = Model.load(folder)
         documents = [document for document in corpus if int(document.id) in RUSENTREL_SPLITS[split]]

@@ -21,7 +21,7 @@ def has_bfloat16(device: torch.device) -> bool:
         return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # only recent releases can tell
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # only recent torch can tell
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 

@@ -105,6 +105,7 @@ class Network(nn.Module):
         present = self._tensor(layout >= 0).type_as(states)[:, None]
 
         for dilation, norm, convolution in zip(self.config.dilations, self.norms, self.convolutions, strict=False):
+            assert isinstance(convolution, nn.Linear)
             # An image one pixel high with its channels last is this layout already, so nothing is copied.
             image = (norm(states) * present)[None, None].permute(0, 3, 1, 2)
             kernel = convolution.weight.view(self.config.width, 1, 3, -1).permute(0, 3, 1, 2)

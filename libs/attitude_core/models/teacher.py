@@ -89,7 +89,7 @@ class Teacher:
     @torch.inference_mode()
     def answer(self, questions: Sequence[Question]) -> list[np.ndarray]:
         """For each question, (targets, classes) probabilities."""
-        answers = {}
+        answers: dict[int, Tensor] = {}
         for batch in self._read(questions, _LABELLING_BATCH, "teacher: labelling"):
             chances = self._logits(batch).softmax(dim=1).cpu()
             answers |= zip(
@@ -98,7 +98,8 @@ class Teacher:
         return [answers[number].numpy() for number in range(len(questions))]
 
     def _read(self, questions: Sequence[Question], size: int, title: str) -> Iterator[_Batch]:
-        texts, options = [text for text, _ in questions], {"truncation": True, "max_length": _MOST_TOKENS}
+        texts = [text for text, _ in questions]
+        options: dict[str, Any] = {"truncation": True, "max_length": _MOST_TOKENS}
         order = np.argsort([len(ids) for ids in self._tokenizer(texts, **options)["input_ids"]], kind="stable").tolist()
         options |= {"padding": True, "pad_to_multiple_of": 4, "return_offsets_mapping": True, "return_tensors": "pt"}
         with progress(title, len(order)) as advance:

@@ -61,7 +61,7 @@ def _signature() -> Any:
 
     spans = records(field="string", start="long", end="long", text="string")
     finding = {"label": "string", "confidence": "double", "evidence": spans}
-    outputs = [
+    outputs: list[Any] = [
         ColSpec(records(name="string", type="string", mentions=spans), "entities"),
         ColSpec(records(subject="string", object="string", **finding), "attitudes"),
         ColSpec(records(entity="string", **finding), "sentiments"),

@@ -67,7 +67,8 @@ class _Draft:
             text += word
         text = re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
 
-        attitudes, sentiments = {}, {}
+        attitudes: dict[tuple[str, str], Label] = {}
+        sentiments: dict[str, Tone] = {}
         for label in self._labels:
             ends = [self._parties[role].bearers if role in self._parties else [] for role in label[::2]]
             if len(ends) == 1:
