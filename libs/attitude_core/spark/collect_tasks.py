@@ -49,8 +49,8 @@ SIGNED = pa.schema(
     }
 )
 PART_PREFIX, LINE_PREFIX = "part:", "line:"
-_SLICE_ARTICLES = 32
-_CACHE_ENTRIES = 4_000
+_SLICE_ARTICLES = 16
+_CACHE_ENTRIES = 1_500
 
 Batches = Iterable[pa.RecordBatch]
 Rules = tuple[PairList, Names, Rule]
