@@ -29,6 +29,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def check_writable(folder: Path) -> None:
+    """A model may replace another model, and nothing else."""
+    if folder.is_file() or (folder.exists() and {path.name for path in folder.iterdir()} - {MANIFEST, WEIGHTS}):
+        raise AttitudesError(f"{folder} holds something other than a model. Set `out` to a new folder.")
+
+
 def write_manifest(folder: Path, name: str, **fields: Any) -> None:
     manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")

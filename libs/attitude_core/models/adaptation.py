@@ -151,8 +151,7 @@ def _outcomes(model: Model, found: Sequence[Example]) -> dict[str, list[tuple[st
 def _check_target(out: Path, start: Path) -> None:
     if out.resolve() in (start.resolve(), bundle.DEFAULT_MODEL.resolve()):
         raise AttitudesError(f"{out} is the model to start from, or the bundled one. Set `out` to a new folder.")
-    if out.is_file() or (out.exists() and {path.name for path in out.iterdir()} - {bundle.MANIFEST, bundle.WEIGHTS}):
-        raise AttitudesError(f"{out} holds something other than a model. Set `out` to a new folder.")
+    bundle.check_writable(out)
 
 
 def _own_examples(config: AdaptConfig) -> list[Example]:

@@ -40,8 +40,7 @@ def train(config: TrainConfig) -> Iterator[Run]:
     """Yields each split's run as soon as its model is written."""
     folders = {split: config.out / split if len(config.splits) > 1 else config.out for split in config.splits}
     for folder in folders.values():
-        if folder.exists() and {path.name for path in folder.iterdir()} - {bundle.MANIFEST, bundle.WEIGHTS}:
-            raise AttitudesError(f"{folder} holds something other than a model. Set `out` to a new folder.")
+        bundle.check_writable(folder)
     if config.pretraining and (judged := {ATTITUDE_CORPUS, SENTIMENT_CORPUS} & set(config.pretraining.corpora)):
         raise AttitudesError(
             f"Move {min(judged)} from pretraining to tuning: parts of it must stay unseen to be judged on."
