@@ -92,8 +92,8 @@ def test_evidence_from_an_endless_sentence_is_cut_around_the_pair(extract):
 
 
 def test_a_fault_on_one_article_costs_that_article_alone(extractor, monkeypatch):
-    tokenize = reader.tokenize
-    monkeypatch.setattr(reader, "tokenize", lambda article: [][0] if article.title else tokenize(article))
+    tokenize = reader.tokenize_all
+    monkeypatch.setattr(reader, "tokenize_all", lambda batch: [][0] if batch[0].title else tokenize(batch))
     bad, fine = extractor.extract([Article(title="Сбой"), Article(text="Норвегия осудила Колумбию.")])
     assert bad["error"].startswith("internal error") and triples(fine)
 

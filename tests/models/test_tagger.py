@@ -2,7 +2,7 @@ import numpy as np
 from navec import Navec
 from slovnet import NER
 
-from attitude_core.models import tagger
+from attitude_core.models import slovnet, tagger
 from attitude_core.records import Article
 from attitude_core.text.navec import natasha_file
 from attitude_core.text.tokens import tokenize
@@ -11,12 +11,13 @@ from attitude_core.text.words import NER_ARCHIVE
 INVENTED = [
     "Министр финансов Иван Ветров встретился в Нижнем Новгороде с главой компании «Речной флот» Гретой Вальцер.",
     "Да",
+    "Вчера в городе был дождь, а в Комитете по делам рек и малых прудов ждали аль-Рашида, который так и не приехал.",
     "Газета The Daily Example пишет, что Банк Перу и МВФ обсудят 25 проектов.",
 ]
 
 
 def test_tags_equal_slovnets_own_across_block_edges(monkeypatch):
-    monkeypatch.setattr(tagger, "_BLOCK", 7)
+    monkeypatch.setattr(slovnet, "_BLOCK", 7)
     monkeypatch.setenv("ATTITUDES_FLOAT32", "1")
     stock = NER.load(natasha_file(NER_ARCHIVE))
     stock = stock.navec(Navec.load(natasha_file("emb/navec_news_v1_1B_250K_300d_100q.tar"))).infer

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from attitude_core.records import Article
 from attitude_core.text.cleaning import clean
-from attitude_core.text.tokens import tokenize
+from attitude_core.text.tokens import tokenize, tokenize_all
 
 
 def sentences(text):
@@ -158,3 +158,16 @@ def test_any_text_gives_ordered_offsets_and_whole_sentences(text):
     assert sorted(tokens.starts) == list(tokens.starts)
     assert (tokens.bounds[0], tokens.bounds[-1]) == (0, len(tokens.words))
     assert all(first < stop for first, stop in pairwise(tokens.bounds))
+
+
+PIECES = st.sampled_from([*'Перу ЧИЛИ ждёт г млн А і 2019 . . ! « » " — <p> &amp;'.split(), "\n", " ", " ", " "])
+FIELDS = st.lists(PIECES, max_size=12).map("".join)
+
+
+@given(st.lists(st.builds(Article, FIELDS, FIELDS), max_size=5))
+def test_an_articles_tokens_do_not_depend_on_its_neighbours(articles):
+    def columns(tokens):
+        arrays = tokens.codes, tokens.starts, tokens.ends, tokens.bounds, tokens.russian
+        return tokens.words, tokens.title_tokens, [array.tolist() for array in arrays]
+
+    assert list(map(columns, tokenize_all(articles))) == [columns(tokenize(article)) for article in articles]

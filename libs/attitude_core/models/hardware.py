@@ -21,8 +21,18 @@ def has_bfloat16(device: torch.device) -> bool:
         return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    return _processor_has("avx512_bf16", "amx_bf16")
+
+
+def has_int8() -> bool:
+    """Without VNNI, oneDNN's sums of products of bytes can overflow."""
+    wanted = not os.environ.get("ATTITUDES_FLOAT32") and hasattr(torch.ops.onednn, "qlinear_pointwise")
+    return wanted and _processor_has("avx512_vnni", "avx_vnni")
+
+
+def _processor_has(*any_of: str) -> bool:
     capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # only recent torch can tell
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return any(map(capabilities.get, any_of))
 
 
 def precision(device: torch.device) -> torch.dtype:

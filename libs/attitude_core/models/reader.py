@@ -12,9 +12,9 @@ from attitude_core.records import Article
 from attitude_core.text.identity import Identity, identify
 from attitude_core.text.mentions import Mention, attach_owners, written
 from attitude_core.text.nominatives import possible_cases
-from attitude_core.text.tokens import Tokens, tokenize
+from attitude_core.text.tokens import Tokens, tokenize_all
 
-BATCH_CHARS = 250_000
+BATCH_CHARS = 600_000
 
 
 class Analysis(NamedTuple):
@@ -36,7 +36,7 @@ def batches(articles: Sequence[Article]) -> Iterator[Sequence[Article]]:
 def analyse(tagger: Tagger, articles: Sequence[Article]) -> list[Analysis | str]:
     """Each article's analysis, or the reason why it is refused."""
     sizes = [len(article.title) + len(article.text) for article in articles]
-    tokens = [tokenize(a if size <= MAX_DOCUMENT_CHARS else Article()) for a, size in zip(articles, sizes, strict=True)]
+    tokens = tokenize_all([a if n <= MAX_DOCUMENT_CHARS else Article() for a, n in zip(articles, sizes, strict=True)])
     return [
         _analysis(document, mentions)
         if size <= MAX_DOCUMENT_CHARS

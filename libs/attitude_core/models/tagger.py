@@ -1,56 +1,29 @@
-"""slovnet's NER weights, run in torch on many sentences at once, with no padding."""
+"""Finds mentions with slovnet's NER weights, in many sentences at once."""
 
-import gzip
-import json
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import torch
-from torch.nn import functional
 
-from attitude_core.models.hardware import padded_size, precision
-from attitude_core.models.vocabulary import KEPT_WORDS, WordOutputs
+from attitude_core.models.slovnet import GAP, Reading, Slovnet
+from attitude_core.models.vocabulary import KEPT_WORDS
 from attitude_core.records import EntityType
-from attitude_core.text import navec
+from attitude_core.text.arrays import distinct
 from attitude_core.text.mentions import Mention, repair
 from attitude_core.text.tokens import Tokens
-from attitude_core.text.words import NER_ARCHIVE, unpack
+from attitude_core.text.words import may_hold_a_capital
 
-_BLOCK = 2048  # tokens whose states fit the processor's cache
-_DEPTH = 3
+# A token is plainly outside any name if O leads every other tag by this much. The CRF favours going on with a name.
+_SAFE_LEADS = {"B": 4.0, "I": 6.0}
 
 
 class Tagger:
-    """Three convolutions of width 3 and a CRF."""
-
     def __init__(self, kept_words: int = KEPT_WORDS) -> None:
-        scheme = json.loads(navec.read_member(NER_ARCHIVE, "model.json"))
-        self._tags = gzip.decompress(navec.read_member(NER_ARCHIVE, "vocabs/tag.gz")).decode().splitlines()
-        self._transitions = _weight(scheme["head"]["crf"]["transitions"]).numpy()
-        kind = precision(torch.device("cpu"))
-        convolutions = [layer["conv"] for layer in scheme["encoder"]["layers"]]
-        kernels = [_weight(layer["weight"]) for layer in convolutions]  # out, in, 3
-        kernels.append(_weight(scheme["head"]["proj"]["weight"]).T[:, :, None])
-        biases = [_weight(layer["bias"]) for layer in (*convolutions, scheme["head"]["proj"])]
-
-        # Each batch norm is folded into the layer after it. `blank` is the input that it would have turned to zero.
-        self._layers = []
-        for layer, kernel, bias in zip(scheme["encoder"]["layers"], kernels[1:], biases[1:], strict=True):
-            norm = {name: _weight(part) for name, part in layer["norm"].items()}
-            scale = norm["weight"] / norm["std"]
-            shift = norm["bias"] - norm["mean"] * scale
-            folded = (kernel * scale[:, None])[:, :, None].contiguous(memory_format=torch.channels_last)
-            self._layers.append(((-shift / scale).to(kind), folded.to(kind), (bias + kernel.sum(2) @ shift).to(kind)))
-
-        # Two thirds of the arithmetic is the first layer: a sum of parts that each depend on one word or one shape.
-        first = kernels[0].permute(1, 2, 0).flatten(1)  # in, 3 * out
-        shapes = _weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
-        shapes.view(len(shapes), 3, -1)[:, 1] += biases[0]
-        word_kernel = first[: navec.DIMENSIONS].to(kind)
-        first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])]).to(kind)
-        self._words = WordOutputs(lambda vectors: vectors.to(kind) @ word_kernel, first_rows, kept_words)
-        self._gap = len(shapes)
+        self._network = Slovnet(kept_words)
+        self._tags, self._transitions = self._network.tags, self._network.transitions
+        self._outside = self._tags.index("O")
+        self._leads = np.array([_SAFE_LEADS.get(tag[0], 0) for tag in self._tags], np.float32)
 
     def mentions(self, documents: Sequence[Tokens]) -> list[list[Mention]]:
         """Each document's mentions in text order. Sentences that are not Russian have none."""
@@ -71,31 +44,44 @@ class Tagger:
                 found[owner].append(Mention(first, first + size, cast(EntityType, self._tags[kind][2:])))
         return [repair(document, mentions) for document, mentions in zip(documents, found, strict=True)]
 
-    def tag(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """The best tag of each token, for sentences laid end to end."""
-        return _viterbi(self._emissions(codes, lengths), lengths, self._transitions)
-
     @torch.inference_mode()
-    def _emissions(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        rows, shapes, _ = unpack(codes)
-        # One empty slot between sentences is all the padding that a width of 3 needs.
-        slots = _DEPTH + np.arange(len(codes)) + np.repeat(np.arange(len(lengths)), lengths)
-        size = slots.item(-1) + 1 - _DEPTH
-        layout = np.full((size + _BLOCK + 2 * _DEPTH, 2), self._gap, np.int32)
-        layout[slots, 0], layout[slots, 1] = self._words.slots(rows), shapes
-        windows = np.concatenate([3 * layout[:-2], 3 * layout[1:-1] + 1, 3 * layout[2:] + 2], axis=1)
-        table = self._words.table.view(3 * len(self._words.table), -1)
+    def tag(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The best tag of each token, for sentences laid end to end.
 
-        blocks = []
-        for start in range(0, size, _BLOCK):
-            stop = start + min(_BLOCK, padded_size(size - start)) + 2 * _DEPTH
-            states = functional.embedding_bag(torch.from_numpy(windows[start : stop - 2]), table, mode="sum")
-            for depth, (blank, kernel, bias) in enumerate(self._layers, 1):
-                gaps = np.flatnonzero(layout[start + depth : stop - depth, 0] == self._gap)
-                states.relu_().index_copy_(0, torch.from_numpy(gaps), blank.expand(len(gaps), -1))
-                states = functional.conv2d(states[None, None].permute(0, 3, 1, 2), kernel, bias)[0, :, 0].T
-            blocks.append(states)
-        return torch.cat(blocks).float().numpy()[slots - _DEPTH]
+        A name has a capital. So the network reads each capital, and then outwards until it is plainly outside any name.
+        Two tokens in three are never reached, and get the tag O.
+        """
+        # One gap before and after each sentence is all the padding that a width of 3 needs.
+        slots = np.arange(len(codes)) + np.repeat(np.arange(1, len(lengths) + 1), lengths)
+        layout = np.full(slots.item(-1) + 2, GAP)
+        layout[slots] = codes
+        reading, unread = Reading(self._network, layout), layout != GAP
+        capitals = slots[may_hold_a_capital(codes)]
+        # A capital in mid-sentence is nearly always a name, so its neighbours need not wait for the next round.
+        wanted = distinct(np.append(capitals, _around(capitals[unread[capitals - 1]], 1, unread)))
+        places, scores = [], []
+        while len(wanted):
+            unread[wanted] = False
+            places.append(wanted)
+            scores.append(reading.scores(wanted))
+            by_tag = scores[-1].T.copy()
+            doubtful = wanted[(by_tag + self._leads[:, None] > by_tag[self._outside]).any(axis=0)]
+            wanted = distinct(_around(doubtful, 2 ** max(len(places) - 2, 0), unread))
+        tags = np.full(len(layout), self._outside)
+        if places:
+            read = np.concatenate(places)
+            order = read.argsort(kind="stable")
+            tags[read[order]] = self._decode(layout, read[order], np.concatenate(scores)[order])
+        return tags[slots]
+
+    def _decode(self, layout: np.ndarray, read: np.ndarray, emissions: np.ndarray) -> np.ndarray:
+        """Each run of slots that were read lies between two tags O, or the ends of its sentence."""
+        firsts = np.flatnonzero(np.diff(read, prepend=-1) > 1)
+        lengths = np.diff(firsts, append=len(read))
+        lasts = firsts + lengths - 1
+        emissions[firsts[layout[read[firsts] - 1] != GAP]] += self._transitions[self._outside]
+        emissions[lasts[layout[read[lasts] + 1] != GAP]] += self._transitions[:, self._outside]
+        return _viterbi(emissions, lengths, self._transitions)
 
     def _spans(self, tags: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """First tokens, stops and tags of the named spans."""
@@ -107,9 +93,15 @@ class Tagger:
         return firsts, np.flatnonzero((kinds > 0) & ~continues[1:]) + 1, kinds[firsts]
 
 
-def _weight(part: dict[str, Any]) -> torch.Tensor:
-    data = navec.read_member(NER_ARCHIVE, f"arrays/{part['array']}.bin")
-    return torch.from_numpy(np.frombuffer(data, "<f4").reshape(part["shape"]).copy())
+def _around(slots: np.ndarray, reach: int, unread: np.ndarray) -> np.ndarray:
+    """The unread slots within `reach` of `slots`, up to the first that is read or a gap."""
+    found = []
+    for step in (-1, 1):
+        edge = slots
+        for _ in range(reach):
+            edge = edge[unread[edge + step]] + step
+            found.append(edge)
+    return np.concatenate(found)
 
 
 def _viterbi(emissions: np.ndarray, lengths: np.ndarray, transitions: np.ndarray) -> np.ndarray:

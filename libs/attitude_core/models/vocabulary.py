@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from attitude_core.models.hardware import padded
 from attitude_core.text import navec
+from attitude_core.text.arrays import distinct
 
 KEPT_WORDS = 50_000
+_ROW_STEP = 32  # oneDNN compiles a kernel for each new number of rows
 
 
 class WordOutputs:
@@ -19,18 +20,18 @@ class WordOutputs:
         self._layer, self._fixed = layer, len(first_rows)
         self.table = first_rows.new_empty(self._fixed + kept_words, first_rows.shape[1])
         self.table[: self._fixed] = first_rows
-        self._slots = np.full(navec.UNKNOWN_ROW + 1, -1)
+        self._slots = np.full(navec.UNKNOWN_ROW + 1, -1, np.int32)
         self._used = self._fixed
 
     def slots(self, rows: np.ndarray) -> np.ndarray:
         """Where `table` holds the output for each of Navec's rows, until the next call, which may replace it."""
-        new = np.unique(rows[self._slots[rows] < 0])
+        new = distinct(rows[self._slots[rows] < 0])
         if self._used + len(new) > len(self.table):
-            self._slots[:], self._used, new = -1, self._fixed, np.unique(rows)
+            self._slots[:], self._used, new = -1, self._fixed, distinct(rows)
             if self._fixed + len(new) > len(self.table):
                 self.table = torch.cat([self.table[: self._fixed], self.table.new_empty(len(new), self.table.shape[1])])
         if len(new):
-            vectors = torch.from_numpy(navec.vectors(padded(new))).to(self.table.device)
+            vectors = torch.from_numpy(navec.vectors(np.pad(new, (0, -len(new) % _ROW_STEP)))).to(self.table.device)
             self.table[self._used : self._used + len(new)] = self._layer(vectors)[: len(new)]
             self._slots[new] = self._used + np.arange(len(new))
             self._used += len(new)

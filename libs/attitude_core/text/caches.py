@@ -2,12 +2,27 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _ENTRIES = 30_000  # all the caches together take some 10 KB for a name
 _caches: list[Any] = []
-_tables: list["Table"] = []
+_tables: list["Clearable"] = []
+
+
+class Clearable(Protocol):
+    def __len__(self) -> int: ...
+
+    def clear(self) -> None: ...
+
+
+WordTable = TypeVar("WordTable", bound=Clearable)
+
+
+def register(table: WordTable) -> WordTable:
+    """Let `trim` empty a table that has an entry for each word."""
+    _tables.append(table)
+    return table
 
 
 def remembered(function: Function) -> Function:
@@ -20,7 +35,7 @@ class Table(dict[str, int]):
 
     def __init__(self, function: Callable[[str], int]) -> None:
         self._function = function
-        _tables.append(self)
+        register(self)
 
     def __missing__(self, word: str) -> int:
         if len(self) >= 8 * _ENTRIES:

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from attitude_core.text import navec
+from attitude_core.text.arrays import counts, sums
 from attitude_core.text.caches import remembered
 from attitude_core.text.known import known_names
 from attitude_core.text.morphology import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
@@ -17,20 +18,16 @@ _SHORTEST_SHOUTED_WORD = 4
 _LONGEST_KNOWN_NAME = 7
 
 
-def restore_case(words: list[str], codes: np.ndarray, sentence_starts: np.ndarray) -> None:
-    """Rewrites `words` and `codes` in place."""
-    if not words:
-        return
-    letters, capitals, shouted = (
-        np.add.reduceat(has(codes, flag), sentence_starts) for flag in (WORD, CAPITAL, ALL_CAPITALS)
-    )
-    lower_case_text = capitals.sum() * 100 < letters.sum()
+def restore_case(words: np.ndarray, codes: np.ndarray, bounds: np.ndarray, fields: np.ndarray) -> None:
+    """Rewrites `words` and `codes` in place. `bounds` part them into sentences, and `fields` into titles and texts."""
+    letters, capitals, shouted = (counts(has(codes, flag), bounds) for flag in (WORD, CAPITAL, ALL_CAPITALS))
+    by_field = bounds.searchsorted(fields)
+    lower_case_text = np.repeat(sums(100 * capitals - letters, by_field) < 0, np.diff(by_field))
     caseless = ((shouted > 1) & (shouted >= 0.8 * letters)) | (lower_case_text & (capitals == 0))
-    bounds = [*sentence_starts.tolist(), len(words)]
     for sentence in np.flatnonzero(caseless).tolist():
         first, stop = bounds[sentence : sentence + 2]
-        words[first:stop] = _recase_sentence([word.lower() for word in words[first:stop]])
-        codes[first:stop] = encode(words[first:stop])
+        words[first:stop] = recased = _recase_sentence([word.lower() for word in words[first:stop]])
+        codes[first:stop] = encode(recased)
     for at in np.flatnonzero((codes & (ALL_CAPITALS | RUSSIAN)) == (ALL_CAPITALS | RUSSIAN)).tolist():
         if len(words[at]) >= _SHORTEST_SHOUTED_WORD and (calm := _calm(words[at])) != words[at]:
             words[at], codes[at] = calm, word_code(calm)

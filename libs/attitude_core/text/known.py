@@ -36,6 +36,11 @@ def known_name(name: str) -> str | None:
     return known.name if known else None
 
 
+def entity_key(name: str) -> str:
+    """One key for a name in any letter case, and for all the built-in aliases of a country or body."""
+    return name_key(known_name(name) or name)
+
+
 def compound_name(name: str) -> str | None:
     """A listed name of two parts that both decline, in any case: "Боснии и Герцеговины"."""
     return _compounds().get(_ENDING.sub("", name_key(name)))

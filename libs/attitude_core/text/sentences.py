@@ -1,5 +1,8 @@
 """Where sentences end, decided on tokens."""
 
+from itertools import groupby
+from operator import itemgetter
+
 import numpy as np
 
 from attitude_core.text.words import CAPITAL, NEWLINE, STOP, WORD, has
@@ -17,14 +20,50 @@ _CANNOT_END_A_LINE = frozenset(", ( « в во на с со к ко о об от
 _CLOSERS = frozenset("»”)]")
 _OPENERS = frozenset('«„“"([—–-•')
 _DOMAINS = frozenset({"ру", "рф", "ком", "нет", "орг"})
+_ABBREVIATIONS = _LEADING | _TRAILING
 _WIDEST_WRAP = 120
 
 
-def sentence_starts(words: list[str], codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[int]:
-    """The first token of each sentence. Line breaks are tokens here."""
+def sentence_starts(
+    words: np.ndarray, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, fields: np.ndarray
+) -> np.ndarray:
+    """The tokens that open a sentence inside a field, in no order. Line breaks are tokens here."""
+    marks = np.flatnonzero(has(codes, STOP | NEWLINE))
+    owners = fields.searchsorted(marks, side="right") - 1
+    plain, found = _plain_ends(words, codes, starts, ends, marks, fields[owners + 1])
+    settled = np.zeros(len(codes) + 1, bool)
+    settled[found] = settled[fields] = True
+    doubtful = ~plain & ~settled[marks + 1]
+
+    others = []
+    for field, group in groupby(zip(owners[doubtful].tolist(), marks[doubtful].tolist(), strict=True), itemgetter(0)):
+        first, stop = fields[field : field + 2].tolist()
+        columns = words[first:stop].tolist(), codes[first:stop], starts[first:stop], ends[first:stop]
+        others += [first + at for at in _starts_after([mark - first for _, mark in group], *columns)]
+    return np.append(found, np.array(others, int))
+
+
+def _plain_ends(
+    words: np.ndarray, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, marks: np.ndarray, limits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which marks are the usual case, a stop between a whole word and a capital, and the tokens that they open."""
+    last = len(codes) - 1
+    after = (marks + 1 + has(codes.take(marks + 1, mode="clip"), NEWLINE)).clip(max=last)
+    capital = after + np.fromiter(map(_OPENERS.__contains__, words[after]), bool, len(marks))
+    plain = has(codes[marks], STOP) & (capital < limits) & has(codes.take(capital, mode="clip"), CAPITAL)
+    plain &= starts[after] > ends[marks]
+    before = words[marks[plain] - 1]
+    plain[plain] = [word.lower() not in _ABBREVIATIONS and (len(word) > 1 or not word.isalpha()) for word in before]
+    return plain, after[plain]
+
+
+def _starts_after(
+    marks: list[int], words: list[str], codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> list[int]:
+    """The tokens that some stops and line breaks of one field open."""
     caseless = not has(codes, CAPITAL).any()
-    soft_breaks = _wrapped_lines(codes, starts, caseless)
-    found, size = [0], len(words)
+    soft_breaks = _wrapped_lines(codes, starts, caseless) if any(words[at] == "\n" for at in marks) else set()
+    found, size = [], len(words)
 
     def opens(at: int) -> bool:
         for ahead in range(at, min(at + 3, size)):
@@ -33,7 +72,7 @@ def sentence_starts(words: list[str], codes: np.ndarray, starts: np.ndarray, end
                 return bool(code & (WORD if caseless else CAPITAL)) or words[ahead][0].isdigit()
         return False
 
-    for at in np.flatnonzero(has(codes[:-1], STOP | NEWLINE)).tolist():
+    for at in marks:
         after = at + 1
         if words[at] == "\n":
             runs_on = at in soft_breaks or words[at - 1] in _CANNOT_END_A_LINE
@@ -78,6 +117,8 @@ def _wrapped_lines(codes: np.ndarray, starts: np.ndarray, caseless: bool) -> set
     if len(breaks) < 2 or caseless:
         return set()
     widths = np.diff(starts[breaks], prepend=0)
+    if widths.max() > _WIDEST_WRAP:
+        return set()
     full = breaks[widths > max(0.75 * widths.max(), 40)]
     runs_on = (codes[full + 1] & (WORD | CAPITAL)) == WORD
-    return set(full.tolist()) if widths.max() <= _WIDEST_WRAP and runs_on.any() else set()
+    return set(full.tolist()) if runs_on.any() else set()

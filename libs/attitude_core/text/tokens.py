@@ -1,34 +1,20 @@
 """An article as tokens and sentences, with offsets into the fields as they were given."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import pairwise
 
 import numpy as np
 
 from attitude_core.records import Article, Field, Span
+from attitude_core.text.arrays import code_points, counts, distinct, sums
 from attitude_core.text.casing import restore_case
 from attitude_core.text.cleaning import clean
 from attitude_core.text.datelines import dateline_length
+from attitude_core.text.lexicon import lexicon
+from attitude_core.text.scanning import scan
 from attitude_core.text.sentences import sentence_starts
-from attitude_core.text.words import (
-    FOREIGN,
-    LATIN,
-    MIXED_SCRIPT,
-    NEWLINE,
-    RUSSIAN,
-    UNKNOWN,
-    encode,
-    has,
-    unmix,
-    word_code,
-)
-
-# Asterisks and underscores are footnote marks or Markdown, and count as spaces.
-_TOKEN = re.compile(
-    r"(https?://[^\s<>\"«»)]{0,500}[\w/]|\d{1,20}(?:[.,:]\d{1,20}){1,5}|[^\W_]{1,100}(?:[-'’][^\W_]{1,100}){0,5}"
-    r"|\n|\.\.\.|[^\w\s*])"
-)
+from attitude_core.text.words import FOREIGN, LATIN, MIXED_SCRIPT, NEWLINE, RUSSIAN, UNKNOWN, has, unmix, word_code
 
 
 @dataclass(frozen=True)
@@ -49,42 +35,56 @@ class Tokens:
 
 
 def tokenize(article: Article) -> Tokens:
-    title, text = _tokenize_field(article.title), _tokenize_field(article.text)
-    words = title[0] + text[0]
-    codes, starts, ends = (np.concatenate([title[column], text[column]]) for column in (1, 2, 3))
-    bounds = np.concatenate([title[4], text[4] + len(title[0]), [len(words)]])
-    return Tokens(article, words, codes, starts, ends, bounds, _russian_sentences(codes, bounds), len(title[0]))
+    return tokenize_all([article])[0]
 
 
-def _tokenize_field(raw: str) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Words, codes, starts, ends, and each sentence's first token."""
-    cleaned = clean(raw)
-    skipped = dateline_length(cleaned.text)
-    parts = _TOKEN.split(cleaned.text[skipped:])  # gap, token, gap, ..., gap
-    edges = skipped + np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
-    words, starts, ends = parts[1::2], edges[:-1:2], edges[1::2]
-    codes = encode(words)
+def tokenize_all(articles: Sequence[Article]) -> list[Tokens]:
+    """The titles and texts are laid end to end, so that each step is one operation on arrays."""
+    cleaned = [clean(field) for article in articles for field in article]
+    words, codes, starts, ends, fields = _read([field.text for field in cleaned])
+    opens = sentence_starts(words, codes, starts, ends, fields)
+
+    # Line breaks are tokens only until the sentences are found.
+    breaks, kept = np.flatnonzero(has(codes, NEWLINE)), ~has(codes, NEWLINE)
+    words, codes, starts, ends = (column[kept] for column in (words, codes, starts, ends))
+    fields = fields - breaks.searchsorted(fields)
+    bounds = distinct(np.append(opens - breaks.searchsorted(opens), fields))
+    restore_case(words, codes, bounds, fields)
+    for field, (first, stop) in zip(cleaned, pairwise(fields.tolist()), strict=True):
+        if field.starts is not None:
+            starts[first:stop], ends[first:stop] = field.locate(starts[first:stop], ends[first:stop])
+
+    sentences = bounds.searchsorted(fields[::2])
+    russian = _russian_sentences(codes, bounds, sentences)
+    documents = []
+    for number, article in enumerate(articles):
+        (first, text, stop), (low, high) = fields[2 * number : 2 * number + 3].tolist(), sentences[number : number + 2]
+        columns = codes[first:stop], starts[first:stop], ends[first:stop], bounds[low : high + 1] - first
+        documents.append(Tokens(article, words[first:stop].tolist(), *columns, russian[low:high], text - first))
+    return documents
+
+
+def _read(texts: list[str]) -> tuple[np.ndarray, ...]:
+    """Words, codes, starts and ends within their own texts, and the bounds of each text's tokens."""
+    skipped = [dateline_length(text) for text in texts]
+    stories = [text[start:] for text, start in zip(texts, skipped, strict=True)]
+    joined = " ".join(["", *stories, ""])
+    offsets = np.cumsum([1] + [len(story) + 1 for story in stories])
+    characters = code_points(joined)
+    starts, ends = scan(characters)
+    words, codes = lexicon().look_up(joined, characters, starts, ends)
     for at in np.flatnonzero(has(codes, MIXED_SCRIPT)).tolist():
         words[at] = unmix(words[at])
         codes[at] = word_code(words[at])
-
-    kept = ~has(codes, NEWLINE)
-    kept_before = np.concatenate([[0], kept.cumsum()])
-    firsts = np.unique(kept_before[sentence_starts(words, codes, starts, ends)])
-    words, codes = list(compress(words, kept.tolist())), codes[kept]
-    firsts = firsts[firsts < len(words)]
-    restore_case(words, codes, firsts)
-    return words, codes, *cleaned.locate(starts[kept], ends[kept]), firsts
+    fields = starts.searchsorted(offsets)
+    shifts = np.repeat(offsets[:-1] - np.array(skipped, int), np.diff(fields))
+    return words, codes, starts - shifts, ends - shifts, fields
 
 
-def _russian_sentences(codes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    if not len(codes):
-        return np.zeros(0, bool)
-    russian, unknown, foreign, latin = (
-        np.add.reduceat(has(codes, flag), bounds[:-1]) for flag in (RUSSIAN, UNKNOWN, FOREIGN, LATIN)
-    )
+def _russian_sentences(codes: np.ndarray, bounds: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    """`documents` are bounds in sentences."""
+    russian, unknown, foreign, latin = (counts(has(codes, flag), bounds) for flag in (RUSSIAN, UNKNOWN, FOREIGN, LATIN))
     strange = unknown + 2 * foreign
-    if 3 * strange.sum() > russian.sum():
-        # In the text of a sister language, a short sentence can consist of words that Russian has too.
-        return (russian >= 5) & (strange == 0)
-    return (russian >= strange) & (2 * russian >= latin)
+    # In the text of a sister language, a short sentence can consist of words that Russian has too.
+    sister = np.repeat(sums(3 * strange - russian, documents) > 0, np.diff(documents))
+    return np.where(sister, (russian >= 5) & (strange == 0), (russian >= strange) & (2 * russian >= latin))

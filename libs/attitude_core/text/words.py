@@ -53,6 +53,13 @@ def has(codes: np.ndarray, flags: int) -> np.ndarray:
     return (codes & flags) != 0
 
 
+def may_hold_a_capital(codes: np.ndarray) -> np.ndarray:
+    """Also inside the word, as in iPhone and аль-Асад."""
+    mixed_case = np.zeros(SHAPES, bool)
+    mixed_case[[_shapes()["RU_OTHER"], _shapes()["EN_OTHER"]]] = True
+    return has(codes, CAPITAL) | mixed_case[codes >> _SHAPE_SHIFT & SHAPES - 1]
+
+
 def word_code(word: str) -> int:
     lower = word.lower()
     row = navec.row(lower)

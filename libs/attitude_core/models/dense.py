@@ -1,0 +1,62 @@
+"""Linear layers that only score, in the quickest arithmetic that the processor has."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from attitude_core.models.hardware import precision
+
+# oneDNN takes a millisecond to compile a kernel for each number of rows, and keeps it, so only these are used.
+_BLOCK_SIZES = (32, 64, 128, 192, 256, 384, 512, 640, 768, 1024, 1280, 1536)
+
+
+class Dense:
+    """`inputs @ weight.T + bias` and an optional ReLU, in bfloat16 where the processor has it."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None = None, relu: bool = False) -> None:
+        self.dtype, self._relu = precision(torch.device("cpu")), relu
+        self._weight = weight.detach().to(self.dtype).contiguous()
+        self._bias = (weight.new_zeros(len(weight)) if bias is None else bias.detach()).to(self.dtype)
+
+    def __call__(self, inputs: torch.Tensor) -> torch.Tensor:
+        return self.convolve(inputs.to(self.dtype), np.arange(len(inputs))[:, None])
+
+    def convolve(self, states: torch.Tensor, windows: np.ndarray) -> torch.Tensor:
+        """Each row of `windows` numbers the rows of `states` that make one input, side by side."""
+        blocks = [outputs for _, outputs in self.blocks(states, windows)] or [self._bias.expand(0, -1)]
+        return blocks[0] if len(blocks) == 1 else torch.cat(blocks)
+
+    def blocks(self, states: torch.Tensor, windows: np.ndarray) -> Iterator[tuple[slice, torch.Tensor]]:
+        """`convolve` in parts that fit the processor's cache, each with the rows that it is for."""
+        for start in range(0, len(windows), _BLOCK_SIZES[-1]):
+            count = min(len(windows) - start, _BLOCK_SIZES[-1])
+            rows = np.zeros((_BLOCK_SIZES[bisect_left(_BLOCK_SIZES, count)], windows.shape[1]), np.int64)
+            rows[:count] = windows[start : start + count]
+            inputs = states.index_select(0, torch.from_numpy(rows.ravel())).view(len(rows), -1)
+            yield slice(start, start + count), self._multiply(inputs)[:count]
+
+    def _multiply(self, inputs: torch.Tensor) -> torch.Tensor:
+        outputs = functional.linear(inputs, self._weight, self._bias)
+        return outputs.relu_() if self._relu else outputs
+
+
+class ByteDense(Dense):
+    """The same in 8-bit integers, twice as fast. Its inputs are bytes that stand for themselves less 128."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, relu: bool = False) -> None:
+        self.dtype, self._relu = torch.uint8, relu
+        self._scales = weight.detach().abs().amax(dim=1).clamp(min=1e-12) / 127
+        self._weight = (weight.detach() / self._scales[:, None]).round().to(torch.int8)
+        self._bias = bias.detach() - 128 * self._scales * self._weight.sum(dim=1)
+        self._packed = torch.ops.onednn.qlinear_prepack(self._weight, [_BLOCK_SIZES[-1], weight.shape[1]])
+        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
+
+    def _multiply(self, inputs: torch.Tensor) -> torch.Tensor:
+        layer = self._packed, self._scales, self._zeros, self._bias
+        outputs: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+            inputs, 1.0, 0, *layer, 1.0, 0, torch.float32, "relu" if self._relu else "none", [], ""
+        )
+        return outputs
