@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
-.PHONY: demo test lint model setup java
+.PHONY: demo test lint model accurate setup java
 
 demo: setup
 	$(BIN)/attitudes demo --out out/demo
@@ -16,10 +16,16 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Retrains the model in the package. ATTITUDES_DATA names the folder of the public corpora.
-model: setup
+# These train. ATTITUDES_DATA names the folder of the public corpora. A run that was stopped goes on from its last stage.
+model: out/features/_features.json
+	$(BIN)/attitudes train conf/default.yaml
+	cp out/default/test/* libs/attitude_core/data/model/
+
+accurate: out/features/_features.json
+	$(BIN)/attitudes train conf/accurate.yaml
+
+out/features/_features.json: $(wildcard libs/attitude_core/data/written/*) | setup
 	$(BIN)/attitudes featurize rusentrel ruattitudes rusentne generated written --out out/features
-	$(BIN)/attitudes train conf/default.yaml --out libs/attitude_core/data/model
 
 setup: java .venv/installed
 

@@ -34,7 +34,7 @@ setup(
         "orjson>=3.9",
         "pandas>=2.2,<3",
         "plotly>=6",
-        "pyarrow>=18",
+        "pyarrow>=21",
         "pydantic>=2.7",
         "pymorphy3>=2.0.3",
         "pyspark>=4.1",

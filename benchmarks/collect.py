@@ -23,7 +23,7 @@ import orjson
 import psutil
 import typer
 
-from attitude_core.sources.news import Document, ReadOptions, list_files, read_file
+from attitude_core.sources.news import Document, ReadOptions, read_documents
 from attitude_core.spark.collect import CollectSettings, collect
 from attitude_core.spark.score import ScoreSettings, score
 from attitude_core.spark.session import spark_session
@@ -84,8 +84,7 @@ def measure(run: Callable[[], object]) -> Cost:
 
 
 def main(news: str, master: str = "local[*]", scored: int = 3000) -> None:
-    records = (record for file in list_files([news]) for record in read_file(file, ReadOptions()))
-    documents = [record for record in records if isinstance(record, Document)]
+    documents = list(read_documents(news, ReadOptions()))
     with TemporaryDirectory() as temporary, spark_session("collect benchmark", master):
         folder = Path(temporary)
         few = write_news(folder / "few.jsonl", articles(0, 50))

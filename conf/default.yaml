@@ -1,36 +1,46 @@
 # The shipped model. `make model` featurizes the corpora and runs this.
 name: default
 features: out/features
-out: out/model
+out: out/default
+checkpoints: out/checkpoints
 seed: 0
+splits: [test, fold1, fold2, fold3]
 
-network: {dropout: 0.2, vector_dropout: 0.4, repetition: 0.6}
+network: {dropout: 0.15, vector_dropout: 0.3, repetition: 0.6}
 word_dropout: 0.05
 weight_decay: 0.1
 scoring_thresholds: {attitude: 0.8, sentiment: 0.6}
 
 teacher:
-  encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-  corpus: rusentne
-  news: $ATTITUDES_DATA/news/rt/rt-[0-5].jsonl.gz  # rt-6 and rt-7 are kept for judging the output
-  articles: 4000
-  sentences_per_article: 6
+  config: conf/accurate.yaml
+  news: $ATTITUDES_DATA/news/rt/rt-[0-4].jsonl.gz  # rt-5 is kept for calibration, rt-6 and rt-7 for judging
+  articles: 5000
+  sentences: 30000
 
 pretraining:
-  steps: 2600
+  steps: 1200
   learning_rate: 0.004
   corpora:
-    generated: {terms: 800}
-    taught: {terms: 900, weight: 4}
-    written: {terms: 1500, neutral_weight: 0.5, weight: 1.5}
+    written: {terms: 1700, neutral_weight: 0.5, weight: 1.5}
+    generated: {terms: 600}
+    rusentne: {terms: 400, neutral_weight: 0.4, weight: 0.7}
     ruattitudes: {terms: 300, weight: 0.7, layer: distant, by_sentence: true}
 
+distilling:
+  steps: 2500
+  learning_rate: 0.003
+  corpora:
+    taught: {terms: 2000, weight: 5}
+    written: {terms: 700, neutral_weight: 0.5}
+    rusentne: {terms: 200, neutral_weight: 0.4, weight: 0.4}
+    generated: {terms: 200, weight: 0.3}
+
 tuning:
-  steps: 850
-  learning_rate: 0.002
+  steps: 100
+  learning_rate: 0.0005
   corpora:
     rusentrel: {terms: 300, neutral_weight: 0.5, leniency: 2}
-    rusentne: {terms: 800, neutral_weight: 0.4, weight: 1.5}
-    written: {terms: 900, neutral_weight: 0.5, weight: 1.5}
-    generated: {terms: 400}
-    taught: {terms: 1200, weight: 6}
+    taught: {terms: 1200, weight: 5}
+    written: {terms: 500, neutral_weight: 0.5}
+    rusentne: {terms: 400, neutral_weight: 0.4, weight: 0.6}
+    generated: {terms: 150, weight: 0.3}

@@ -35,6 +35,13 @@ def check_writable(folder: Path) -> None:
         raise AttitudesError(f"{folder} holds something other than a model. Set `out` to a new folder.")
 
 
+def check_takes_background(folder: Path) -> None:
+    if not read_manifest(folder).get("weighing", {}).get("background"):
+        raise AttitudesError(
+            f"The model in {folder} has not learnt to weigh background. Train it with rusentrel among its corpora."
+        )
+
+
 def write_manifest(folder: Path, name: str, **fields: Any) -> None:
     manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")

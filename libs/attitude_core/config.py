@@ -1,10 +1,10 @@
 """Experiment settings. An unknown key is an error."""
 
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from attitude_core.errors import AttitudesError
 
@@ -25,6 +25,22 @@ class NetworkConfig(Strict):
 class Thresholds(Strict):
     attitude: float = Field(default=0.5, ge=0, le=1)
     sentiment: float = Field(default=0.5, ge=0, le=1)
+
+
+class Calibration(Strict):
+    """A line over the log odds of an attitude."""
+
+    slope: PositiveFloat = 1.0
+    shift: float = 0.0
+
+
+class Weighing(Strict):
+    """From a network's chances to an attitude's confidence. The weights, by cue, are learnt on RuSentRel."""
+
+    calibration: Calibration = Calibration()
+    text: dict[str, float] = {}
+    background: dict[str, float] = {}
+    background_benchmark_threshold: float = 0.5
 
 
 class Diet(Strict):
@@ -49,17 +65,27 @@ class Stage(Strict):
 
 
 class TeacherConfig(Strict):
-    """A transformer that learns the sentiments of `corpus` and labels `news`, which makes the corpus `taught`."""
+    """The pretrained model of another config labels `news`, which makes the corpus `taught`."""
 
-    encoder: str
-    corpus: str
+    config: Path
     news: str  # a file, folder or glob; $ATTITUDES_DATA stands for the corpora's folder
-    articles: PositiveInt = 4000
-    sentences_per_article: PositiveInt = 5
-    frozen_layers: int = Field(default=7, ge=0)
-    epochs: PositiveInt = 3
-    learning_rate: PositiveFloat = 0.0002
-    neutral_weight: PositiveFloat = 0.4
+    articles: PositiveInt = 5000
+    sentences: PositiveInt = 30_000
+
+
+class EncoderConfig(Strict):
+    """The transformer of an accurate model."""
+
+    name: str  # on Hugging Face, or a folder
+    layers: PositiveInt = 8  # the ones above are left out
+    learning_layers: int = Field(default=4, ge=0)  # the last ones, in pretraining
+    learning_rate: PositiveFloat = 0.0001
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.learning_layers > self.layers:
+            raise ValueError("learning_layers is more than layers")
+        return self
 
 
 class TrainConfig(Strict):
@@ -67,19 +93,23 @@ class TrainConfig(Strict):
     name: str = Field(pattern=r"^[\w.-]+$")
     features: Path
     out: Path
+    checkpoints: Path | None = None
     seed: int = Field(default=0, ge=0)
     splits: tuple[Literal["test", "fold1", "fold2", "fold3"], ...] = Field(("test",), min_length=1)
     network: NetworkConfig = NetworkConfig()
     word_dropout: float = Field(default=0.1, ge=0, lt=1)
     frame_weight: float = Field(default=0.5, ge=0)
     weight_decay: float = Field(default=0.05, ge=0)
+    encoder: EncoderConfig | None = None
     teacher: TeacherConfig | None = None
     pretraining: Stage | None = None
+    distilling: Stage | None = None
     tuning: Stage
     # The benchmarks' thresholds come from this many extra tuning runs, each judged on training data that it left out.
     threshold_folds: int = Field(default=3, ge=2)
     # What `score` and `extract` report. The benchmarks' thresholds, which give the best F1, are far looser.
     scoring_thresholds: Thresholds = Thresholds()
+    calibration: Calibration = Calibration()
 
 
 Config = TypeVar("Config", bound=BaseModel)

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 EntityType = Literal["PER", "ORG", "LOC"]
 Label = Literal["pos", "neg"]
+Basis = Literal["text", "background"]
 Field = Literal["title", "text"]
 
 
@@ -35,6 +36,7 @@ class Attitude(TypedDict):
     label: Label
     confidence: float
     evidence: list[Span]
+    basis: Basis  # whether the evidence states it, or only shows the pair and background implies it
 
 
 class Sentiment(TypedDict):

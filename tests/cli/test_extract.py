@@ -60,5 +60,5 @@ def test_a_missing_model_is_a_message_and_no_traceback(tmp_path):
 
 
 def test_the_command_line_loads_no_heavy_library():
-    script = "import sys, attitude_core.cli; print({'torch', 'pyspark', 'mlflow', 'gensim'} & set(sys.modules))"
+    script = "import sys, attitude_core.cli; print({'torch', 'pyspark', 'mlflow', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -29,7 +29,13 @@ def test_each_row_carries_its_document(publish, document, exported):
     assert (undated["date"], dated) == (None, shared)
     [attitude] = exported("attitudes")
     assert [span["text"] for span in attitude.pop("evidence")] == ["Раз", "Два"]
-    assert attitude == shared | {"subject": "Франция", "object": "Турция", "label": "neg", "confidence": 0.9}
+    assert attitude == shared | {
+        "subject": "Франция",
+        "object": "Турция",
+        "label": "neg",
+        "confidence": 0.9,
+        "basis": "text",
+    }
     assert exported("sentiments", "doc_id", "entity", "label", "confidence") == [("a", "Турция", "neg", 0.8)]
     assert exported("entities") == [
         shared | {"entity": "Франция", "type": "LOC", "mentions": 1, "label": "neu", "confidence": None},

@@ -88,7 +88,7 @@ def test_a_seed_repeats_its_model(config, tmp_path):
         ({"epochs": 3}, "epochs: Extra inputs"),
         ({"kind": "other"}, "none of default, grid, adapt"),
         ({"out": str(Path(__file__).parent)}, "something other than a model"),
-        ({"pretraining": {"steps": 1, "learning_rate": 1, "corpora": {"rusentne": {"terms": 9}}}}, "stay unseen"),
+        ({"pretraining": {"steps": 1, "learning_rate": 1, "corpora": {"rusentrel": {"terms": 9}}}}, "stay unseen"),
         ({"tuning": {"steps": 1, "learning_rate": 1, "corpora": {"mine": {"terms": 9}}}}, "It has: rusentrel"),
     ],
 )

@@ -8,7 +8,7 @@ import typer
 
 from attitude_core.cli.reading import with_read_options
 from attitude_core.cli.score import NEEDS_ATTENTION, PROBLEMS_SHOWN
-from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.options import ReadOptions
 
 
 class RuleName(StrEnum):

@@ -4,6 +4,8 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 import orjson
@@ -17,15 +19,20 @@ if TYPE_CHECKING:
     from attitude_core.models.extractor import Extractor
 
 ModelOption = Annotated[str | None, typer.Option(help="A folder or an MLflow URI. By default the bundled model.")]
+BackgroundOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Known pairs, as CSV rows such as Франция,Греция,pos. Adds what they imply."),
+]
 
 
 def extract(
     text: Annotated[str, typer.Argument(help="A text, or - for JSON Lines on standard input.")],
     model: ModelOption = None,
+    background: BackgroundOption = None,
     threads: Annotated[int, typer.Option(min=1, help="Cores to use. For an archive, `score` uses them better.")] = 1,
 ) -> None:
     """Print the entities, attitudes and sentiments of a text, or of each input line, as a line of JSON."""
-    extractor = _load(model, threads)
+    extractor = _load(model, threads, background)
     if text == "-":
         batches: Iterator[list[Request]] = (
             list(map(parse_request, lines)) for lines in line_batches(sys.stdin.fileno())
@@ -43,28 +50,36 @@ def benchmark(
     model: ModelOption = None,
 ) -> None:
     """Print the articles a second of `extract -` on one thread: JSON in to JSON out, cold caches, no start-up."""
-    from attitude_core.sources.news import Document, ReadOptions, list_files, read_file
+    from attitude_core.sources.news import ReadOptions, read_documents
 
-    records = (record for file in list_files([archive]) for record in read_file(file, ReadOptions()))
-    documents = islice((record for record in records if isinstance(record, Document)), articles)
+    documents = islice(read_documents(archive, ReadOptions()), articles)
     lines = [orjson.dumps({"title": document.title, "text": document.text}) for document in documents]
     if len(lines) < articles:
         raise AttitudesError(f"{archive} has only {len(lines):,} articles. Lower --articles.")
     extractor = _load(model, threads=1)
     extractor.extract([Article(text="Франция осудила Турцию.")])  # loads the dictionaries
     began = time.perf_counter()
-    for start in range(0, len(lines), 80):
-        _answer(extractor, [parse_request(line) for line in lines[start : start + 80]])
+    answer_all(extractor, lines)
     typer.echo(f"{len(lines) / (time.perf_counter() - began):.2f}")
 
 
-def _load(model: str | None, threads: int) -> "Extractor":
+def _load(model: str | None, threads: int, background: Path | None = None) -> "Extractor":
+    from attitude_core.supervision.pairs import read_pairs
     from attitude_core.tracking.registry import resolve_model
 
-    folder = resolve_model(model)
+    folder, known = resolve_model(model), read_pairs(background)[1] if background else []
     from attitude_core.models.extractor import Extractor
 
-    return Extractor.load(folder, threads)
+    return Extractor.load(folder, threads, background=known)
+
+
+def answer_all(extractor: "Extractor", lines: list[bytes]) -> None:
+    """Through a file, so that the batches are those of `extract -`."""
+    with TemporaryFile() as file:
+        file.writelines(line + b"\n" for line in lines)
+        file.seek(0)
+        for batch in line_batches(file.fileno()):
+            _answer(extractor, list(map(parse_request, batch)))
 
 
 def _answer(extractor: "Extractor", requests: list[Request]) -> bytes:

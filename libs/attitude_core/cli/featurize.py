@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from attitude_core.cli.reading import with_read_options
-from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.options import ReadOptions
 
 
 def featurize(

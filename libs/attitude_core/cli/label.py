@@ -11,7 +11,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.labelling.items import Kind
 from attitude_core.labelling.quality import Rules
 from attitude_core.labelling.voting import TOO_FEW, Method
-from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.options import ReadOptions
 
 if TYPE_CHECKING:
     from attitude_core.sources.corpora.rusentilex import SentimentWord

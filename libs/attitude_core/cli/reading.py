@@ -9,7 +9,7 @@ import typer
 from pydantic import ValidationError
 
 from attitude_core.errors import AttitudesError
-from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.options import ReadOptions
 
 
 def with_read_options(command: Callable[..., None]) -> Callable[..., None]:

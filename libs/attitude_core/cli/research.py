@@ -50,14 +50,24 @@ def evaluate(
         ),
     ] = None,
     scale: Annotated[int, typer.Option(min=2, max=3, help="For rusentrel: 3 finds attitudes, 2 only signs them.")] = 3,
+    background: Annotated[
+        bool, typer.Option("--background", help="For rusentrel: know the pairs of the model's training documents.")
+    ] = False,
+    own_names: Annotated[
+        bool, typer.Option("--own-names", help="For rusentrel: find the names too, in place of taking the corpus's.")
+    ] = False,
 ) -> None:
     """Print a model's F1 on the held-out part of a benchmark."""
+    if background and own_names:
+        raise AttitudesError("The corpus's known pairs go by its own names. Give --background or --own-names.")
+    if (background or own_names) and benchmark is not Benchmark.RUSENTREL:
+        raise AttitudesError("--background and --own-names are for rusentrel.")
     from attitude_core.models.evaluation import evaluate_rusentne, evaluate_rusentrel
     from attitude_core.tracking.registry import resolve_model
 
     folders = [resolve_model(name) for name in model] if model else [resolve_model(None)]
     if benchmark is Benchmark.RUSENTREL:
-        best, default = evaluate_rusentrel(folders, predictions, scale)
+        best, default = evaluate_rusentrel(folders, predictions, scale, background, own_names)
     elif len(folders) == 1:
         best, default = evaluate_rusentne(folders[0], predictions)
     else:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from attitude_core.cli.extract import BackgroundOption, ModelOption
 from attitude_core.cli.reading import with_read_options
 from attitude_core.errors import AttitudesError
-from attitude_core.sources.news.options import ReadOptions
+from attitude_core.sources.options import ReadOptions
 
 if TYPE_CHECKING:
     from attitude_core.store.format import Run
@@ -25,7 +26,8 @@ def score(
     ] = None,
     *,
     out: Annotated[str, typer.Option(metavar="STORE", help="A store, an empty folder or a new one.")],
-    model: Annotated[str | None, typer.Option(help="A folder or an MLflow URI. By default the bundled model.")] = None,
+    model: ModelOption = None,
+    background: BackgroundOption = None,
     master: Annotated[str | None, typer.Option(help="The Spark cluster. By default all of this machine.")] = None,
     rescore: Annotated[
         bool, typer.Option("--rescore", help="Score again the stored documents that another model scored.")
@@ -61,6 +63,7 @@ def score(
     settings = job.ScoreSettings(
         reading=reading,
         model=model,
+        background=background,
         master=master,
         rescore=rescore,
         since=since.date() if since else None,

@@ -11,7 +11,6 @@ from scipy.stats import ks_2samp
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.grid import Grid
 from attitude_core.experiments.results import MODEL, RECORD
-from attitude_core.features.terms import ranges
 from attitude_core.models.papers.attention import attend
 from attitude_core.models.papers.contexts import PARTS_OF_SPEECH
 from attitude_core.models.papers.corpus import load_corpus
@@ -23,6 +22,7 @@ from attitude_core.models.tagger import Tagger
 from attitude_core.records import Article
 from attitude_core.sources.corpora.rusentilex import read_rusentilex
 from attitude_core.splits import RUSENTREL_SPLITS
+from attitude_core.text.arrays import ranges
 from attitude_core.text.morphology import fold
 
 GROUPS = ("frames", "nouns", "prep", "sentiment", "verbs")

@@ -1,7 +1,6 @@
 """A user's alias file: two columns, the alias and the name to show in its place."""
 
 import io
-import re
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import NamedTuple
 
 from attitude_core.errors import AttitudesError
 from attitude_core.sources.news.columns import fold
-from attitude_core.sources.news.delimited import Header, find_header, read_cells
+from attitude_core.sources.news.delimited import Header, find_header, read_cells, without_comments
 from attitude_core.sources.news.records import Fault, FileError
 from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
 from attitude_core.text.joining import name_key
-from attitude_core.text.known import known_name
+from attitude_core.text.known import entity_key
 
 _ALIAS_HEADINGS = {"alias", "aliases", "from", "псевдоним", "псевдонимы", "синоним", "синонимы", "вариант", "алиас"}
 _NAME_HEADINGS = {"name", "entity", "canonical", "to", "имя", "название", "сущность"}
-_COMMENT = re.compile(r'[ "]*(#|sep=)')
+
 _FORMAT = "Each row needs an alias and a name, as in: Кремль,Россия"
 
 
@@ -49,11 +48,6 @@ class Aliases:
         return chain
 
 
-def entity_key(name: str) -> str:
-    """One key for a name in any letter case, and for all the built-in aliases of a country or body."""
-    return name_key(known_name(name) or name)
-
-
 def read_aliases(path: Path) -> Aliases:
     if not path.is_file():
         raise AttitudesError(f"There is no alias file at {path}.")
@@ -71,8 +65,7 @@ def _read_rules(content: bytes) -> list[Rule]:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         raise FileError(f"has a letter in line {line} that can't be read. Save the file as UTF-8.")
     text = unicodedata.normalize("NFC", text)  # macOS may save й as two characters
-    # A comment becomes an empty line, so that the others keep their numbers.
-    text = "".join("\n" if _COMMENT.match(line) else line for line in io.StringIO(text, newline=""))
+    text = without_comments(text)
     header, alias_column, name_column = _layout(text)
     rules = []
     for row in read_cells(io.StringIO(text, newline=""), header):

@@ -108,7 +108,8 @@ def _entities(column: pa.ListArray) -> Iterator[dict[Entity, int]]:
 def _rows(table: str, mentions: dict[Entity, int], verdicts: list[Row], changes: Mapping[Entity, Entity]) -> list[Row]:
     shown = {stored[0]: changes[stored][0] for stored in mentions if stored in changes}
     if table == "attitudes":
-        return [row for row in _merge(verdicts, ("subject", "object"), shown) if row["subject"] != row["object"]]
+        merged = _merge(verdicts, ("subject", "object"), shown)
+        return [row | {"basis": row["basis"] or "text"} for row in merged if row["subject"] != row["object"]]
     sentiments = _merge(verdicts, ("entity",), shown)
     if table == "sentiments":
         return sentiments
@@ -137,7 +138,7 @@ def _merge(verdicts: list[Row], ends: tuple[str, ...], shown: dict[str, str]) ->
         groups.setdefault(tuple(shown.get(name, name) for name in stored), []).append(verdict)
     rows = []
     for names, group in groups.items():
-        group.sort(key=lambda verdict: -verdict["confidence"])
+        group.sort(key=lambda verdict: (verdict.get("basis") == "background", -verdict["confidence"]))
         agreeing = (verdict for verdict in group if verdict["label"] == group[0]["label"])
         spans = (span for verdict in agreeing for span in verdict.get("evidence", ()))
         evidence = {(span["field"], span["start"], span["end"]): span for span in spans}

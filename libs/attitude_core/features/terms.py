@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from attitude_core.records import EntityType
+from attitude_core.text.arrays import ranges
 from attitude_core.text.mentions import Mention
 from attitude_core.text.navec import UNKNOWN_ROW
 from attitude_core.text.words import CAPITAL, MODEL_BITS, ROW_BITS, SHAPES, WORD, has, pack
@@ -20,6 +21,7 @@ class Terms(NamedTuple):
     bounds: np.ndarray  # sentence n is terms bounds[n] to bounds[n + 1]
     places: np.ndarray  # each mention's term, ascending
     entities: np.ndarray  # each mention's entity; NO_ENTITY is masked and no more
+    words: np.ndarray | None = None  # per term, for a model that reads more than the codes
 
 
 def term_starts(token_count: int, mentions: Sequence[Mention]) -> np.ndarray:
@@ -46,6 +48,7 @@ def join(documents: Sequence[Terms]) -> Terms:
     """Lay documents end to end. Their entities stay apart."""
     term_offsets = np.cumsum([0] + [len(document.codes) for document in documents])
     first_entities = entity_offsets(documents)
+    words = [document.words for document in documents if document.words is not None]
     return Terms(
         np.concatenate([document.codes for document in documents]),
         np.concatenate(
@@ -58,6 +61,7 @@ def join(documents: Sequence[Terms]) -> Terms:
                 for d, at in zip(documents, first_entities, strict=False)
             ]
         ),
+        np.concatenate(words) if len(words) == len(documents) else None,
     )
 
 
@@ -76,11 +80,5 @@ def select(terms: Terms, sentences: np.ndarray) -> tuple[Terms, np.ndarray]:
     low, high = np.searchsorted(terms.places, [starts, starts + lengths])
     mentions = ranges(low, high - low)
     bounds = np.concatenate([[0], lengths.cumsum()])
-    return Terms(
-        terms.codes[kept], bounds, np.searchsorted(kept, terms.places[mentions]), terms.entities[mentions]
-    ), mentions
-
-
-def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """All the numbers of several ranges, end to end."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    places, words = np.searchsorted(kept, terms.places[mentions]), None if terms.words is None else terms.words[kept]
+    return Terms(terms.codes[kept], bounds, places, terms.entities[mentions], words), mentions

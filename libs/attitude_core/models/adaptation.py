@@ -137,7 +137,7 @@ def _f1(gold: np.ndarray, predicted: np.ndarray) -> float:
 def _outcomes(model: Model, found: Sequence[Example]) -> dict[str, list[tuple[str, str, str]]]:
     """The article, the label and the prediction of each labelled entity and each ordered pair."""
     rows: dict[str, list[tuple[str, str, str]]] = {"sentiment": [], "attitude": []}
-    for example, (pairs, tones) in zip(found, guess_examples(model.network, found), strict=True):
+    for example, (pairs, tones) in zip(found, guess_examples(model.network, found, model.weighing), strict=True):
         article = article_of(example.document)
         sentiments, attitudes = passing(tones, model.thresholds.sentiment), passing(pairs, model.thresholds.attitude)
         for entity, number in example.sentiments.items():

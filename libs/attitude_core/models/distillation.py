@@ -1,73 +1,105 @@
-"""The corpus `taught`: sentences of raw news, with a teacher's sentiment toward each name and each described person."""
+"""The corpus `taught`: sentences of raw news, with a teacher's chances for every pair, name and described person."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
-import torch
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from attitude_core.config import TeacherConfig, TrainConfig
+from attitude_core.config import TeacherConfig
 from attitude_core.errors import AttitudesError
-from attitude_core.features.examples import FRAME_SIGNS, UNKNOWN_SIGN, Example
-from attitude_core.features.table import read_rows
-from attitude_core.features.terms import NO_ENTITY, Terms, sentence_of, term_starts
+from attitude_core.features.examples import FRAME_SIGNS, UNKNOWN_SIGN, Example, Lesson
+from attitude_core.features.terms import NO_ENTITY, Terms, join, select, sentence_of
+from attitude_core.models.inference import freeze
+from attitude_core.models.model import predict
+from attitude_core.models.network import Network
 from attitude_core.models.reader import Analysis, analyse, batches
+from attitude_core.models.scorer import worded_terms
 from attitude_core.models.tagger import Tagger
-from attitude_core.models.teacher import Question, Teacher, question
 from attitude_core.progress import progress
 from attitude_core.records import Article
 from attitude_core.sources.corpora.folder import data_folder
-from attitude_core.sources.news import Document, ReadOptions, list_files, read_file
+from attitude_core.sources.news import ReadOptions, read_documents
 from attitude_core.text.forms import dictionary_forms
-from attitude_core.text.mentions import written
 
 TAUGHT = "taught"
-_LENGTHS = range(6, 46)  # terms
+_FILE = "taught.parquet"
+_LENGTHS = range(4, 51)  # terms
+_RANDOM_SHARE = 0.15
+_SENTENCES_AT_ONCE = 200
 
 
-def taught_examples(config: TrainConfig) -> list[Example]:
-    if not config.teacher:
-        raise AttitudesError(f"The corpus `{TAUGHT}` is labelled by a `teacher`, and the config has none.")
-    sentences = list(_sentences(config.teacher, random.Random(config.seed)))
-    if not sentences:
-        raise AttitudesError(f"{config.teacher.news} holds no Russian sentence with a name.")
-    torch.manual_seed(config.seed)
-    teacher = Teacher(config.teacher)
-    teacher.learn(read_rows(config.features, config.teacher.corpus), config.seed)
-    answers = teacher.answer([asked for _, asked in sentences])
-    return [
-        Example(str(n), terms, [], {}, {}, np.full((len(terms.codes), len(FRAME_SIGNS)), UNKNOWN_SIGN, np.int8), tones)
-        for n, ((terms, _), tones) in enumerate(zip(sentences, answers, strict=True))
-    ]
+def teach(config: TeacherConfig, pupil: Callable[[], Network], teacher: Callable[[], Network], folder: Path) -> None:
+    """The teacher is slow, so it mostly gets the sentences in which the pupil sees something."""
+    candidates = sorted(_candidates(config, pupil()), key=lambda candidate: -candidate[0])
+    if not candidates:
+        raise AttitudesError(f"{config.news} holds no Russian sentence with a name.")
+    surest = round(config.sentences * (1 - _RANDOM_SHARE))
+    rest = candidates[surest:]
+    chosen = candidates[:surest] + random.Random(0).sample(rest, min(len(rest), config.sentences - surest))
+    network = teacher()
+    rows: list[dict[str, np.ndarray]] = []
+    with progress("teacher: labelling", len(chosen)) as advance:
+        for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
+            sentences = [_with_described_people(terms) for _, terms in chosen[start : start + _SENTENCES_AT_ONCE]]
+            rows += _labelled(network, sentences)
+            advance(len(sentences))
+    pq.write_table(pa.Table.from_pylist(rows), folder / _FILE)
 
 
-def _sentences(config: TeacherConfig, shuffler: random.Random) -> Iterator[tuple[Terms, Question]]:
+def load(folder: Path) -> list[Example]:
+    found = []
+    for number, row in enumerate(pq.read_table(folder / _FILE).to_pylist()):
+        codes, places, entities = (np.array(row[name], int) for name in ("codes", "places", "entities"))
+        lesson = Lesson(*(np.array(row[name], np.float32).reshape(-1, 2) for name in Lesson._fields))
+        signs = np.full((len(codes), len(FRAME_SIGNS)), UNKNOWN_SIGN, np.int8)
+        found.append(
+            Example(str(number), Terms(codes, np.array([0, len(codes)]), places, entities), [], {}, {}, signs, lesson)
+        )
+    return found
+
+
+def _labelled(teacher: Network, sentences: list[Terms]) -> Iterator[dict[str, np.ndarray]]:
+    found, firsts = predict(teacher, join(sentences)), np.cumsum([len(terms.places) for terms in sentences])[:-1]
+    pairs = np.split(found.pairs, np.minimum(found.subjects, found.objects).searchsorted(firsts))
+    for terms, own_pairs, own_mentions in zip(sentences, pairs, np.split(found.mentions, firsts), strict=True):
+        chances = {"pairs": own_pairs.ravel(), "mentions": own_mentions.ravel()}
+        yield {"codes": terms.codes, "places": terms.places, "entities": terms.entities, **chances}
+
+
+def _candidates(config: TeacherConfig, pupil: Network) -> Iterator[tuple[float, Terms]]:
+    """Each different sentence with a name, and the pupil's highest chance in it."""
     news = config.news.replace("$ATTITUDES_DATA", str(data_folder()))
-    records = (r for file in list_files([news]) for r in read_file(file, ReadOptions()))
-    documents = islice((record for record in records if isinstance(record, Document)), config.articles)
+    documents = islice(read_documents(news, ReadOptions()), config.articles)
     articles, tagger = [Article(document.title, document.text) for document in documents], Tagger()
-    with progress("teacher: finding names", len(articles)) as advance:
+    frozen, met = freeze(pupil), set()
+    with progress("teacher: choosing sentences", len(articles)) as advance:
         for batch in batches(articles):
-            for document in analyse(tagger, batch):
-                if isinstance(document, Analysis):
-                    yield from _some_sentences(document, config.sentences_per_article, shuffler)
+            if analyses := [analysis for analysis in analyse(tagger, batch) if isinstance(analysis, Analysis)]:
+                terms = join([worded_terms(analysis) for analysis in analyses])
+                found, sentences = predict(pupil, terms, frozen), sentence_of(terms, terms.places)
+                chances = np.zeros(len(terms.bounds) - 1)
+                np.maximum.at(chances, sentences[found.subjects], found.pairs.max(axis=1))
+                np.maximum.at(chances, sentences, found.mentions.max(axis=1) ** 4)  # only a strong tone competes
+                for number in np.unique(sentences):
+                    own, _ = select(terms, np.array([number]))
+                    if len(own.codes) in _LENGTHS and own.codes.tobytes() not in met:
+                        met.add(own.codes.tobytes())
+                        entities = np.unique(own.entities, return_inverse=True)[1]
+                        yield chances.item(number), own._replace(entities=entities)
             advance(len(batch))
 
 
-def _some_sentences(document: Analysis, count: int, shuffler: random.Random) -> Iterator[tuple[Terms, Question]]:
-    terms, names = document.terms, {mention.first: mention for mention in document.mentions}
-    starts = term_starts(len(document.tokens.words), document.mentions).tolist()
-    spans = [terms.bounds[number : number + 2].tolist() for number in np.unique(sentence_of(terms, terms.places))]
-    spans = [(first, stop) for first, stop in spans if stop - first in _LENGTHS]
-    for first, stop in shuffler.sample(spans, min(count, len(spans))):
-        own = starts[first:stop]
-        words = [written(document.tokens, names[at]) if at in names else document.tokens.words[at] for at in own]
-        places = [place for place, at in enumerate(own) if at in names or _is_animate(words[place])]
-        masked = Terms(
-            terms.codes[first:stop], np.array([0, len(own)]), np.array(places), np.full(len(places), NO_ENTITY)
-        )
-        yield masked, question(words, places)
+def _with_described_people(sentence: Terms) -> Terms:
+    """RuSentNE also asks how "террористы" or "врач" is portrayed."""
+    assert sentence.words is not None
+    entities = {place: NO_ENTITY for place, word in enumerate(sentence.words) if _is_animate(word)}
+    entities |= zip(sentence.places.tolist(), sentence.entities.tolist(), strict=True)
+    places, numbers = np.array(sorted(entities.items())).T
+    return sentence._replace(places=places, entities=numbers)
 
 
 def _is_animate(word: str) -> bool:

@@ -11,10 +11,13 @@ import torch
 from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.features.terms import entity_offsets, join
 from attitude_core.models.model import guess, pool_sentiments
+from attitude_core.models.prediction import Prediction
 from attitude_core.models.reader import Analysis, analyse, batches
 from attitude_core.models.scorer import Scorer, load_scorer
 from attitude_core.models.tagger import Tagger
-from attitude_core.records import Article, Entity, Result, Span, failure
+from attitude_core.models.weighing import CLEAR
+from attitude_core.records import Article, Basis, Entity, Result, Span, failure
+from attitude_core.supervision.pairs import Names, Pair, PairList
 
 _MOST_EVIDENCE = 3
 _LONGEST_EVIDENCE = 150  # tokens
@@ -26,10 +29,12 @@ class Extractor:
         self._scorer, self._tagger = scorer, Tagger()
 
     @classmethod
-    def load(cls, folder: Path = DEFAULT_MODEL, threads: int = 1, device: str = "cpu") -> "Extractor":
+    def load(
+        cls, folder: Path = DEFAULT_MODEL, threads: int = 1, device: str = "cpu", background: Sequence[Pair] = ()
+    ) -> "Extractor":
         """`device` is for the attitude model, such as "cuda:0". Names are always found on the CPU."""
         torch.set_num_threads(threads)
-        return cls(load_scorer(folder, torch.device(device)))
+        return cls(load_scorer(folder, torch.device(device), PairList(background, Names()) if background else None))
 
     def extract(self, articles: Sequence[Article]) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`."""
@@ -57,11 +62,11 @@ class Extractor:
         owners = np.repeat(np.arange(len(documents)), np.diff(entity_offsets([d.terms for d in documents]))).tolist()
         first_mentions = np.cumsum([0] + [len(document.mentions) for document in documents]).tolist()
 
-        for bag, pairs in _findings(found.attitudes, found.bags.of_pair, found.pairs, thresholds.attitude):
+        for basis, chances, bag, pairs in _attitudes(found, thresholds.attitude):
             subject, target = found.bags.subjects[bag], found.bags.objects[bag]
             owner = owners[subject]
             ends = np.stack([found.subjects[pairs], found.objects[pairs]], axis=1) - first_mentions[owner]
-            label, confidence = guess(found.attitudes[bag].tolist())
+            label, confidence = guess(chances.tolist())
             results[owner]["attitudes"].append(
                 {
                     "subject": names[subject],
@@ -69,6 +74,7 @@ class Extractor:
                     "label": label,
                     "confidence": round(confidence, 3),
                     "evidence": _evidence(documents[owner], ends.tolist()),
+                    "basis": basis,
                 }
             )
 
@@ -87,12 +93,27 @@ class Extractor:
 def _collection_paused() -> Iterator[None]:
     """Results and caches hold no cycles, and searching them for some takes a tenth of the time."""
     was_enabled = gc.isenabled()
+    if was_enabled:
+        gc.collect(1)  # the caller's garbage, while it is still young
     gc.disable()
     try:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():
+                gc.freeze()  # and back: that makes the new objects old, with no search
+                gc.unfreeze()
             gc.enable()
+
+
+def _attitudes(found: Prediction, threshold: float) -> Iterator[tuple[Basis, np.ndarray, int, np.ndarray]]:
+    """What the text states, and then what background implies of the other pairs."""
+    for bag, pairs in _findings(found.attitudes, found.bags.of_pair, found.pairs, threshold):
+        yield "text", found.attitudes[bag], bag, pairs
+    if found.reputed is not None:
+        reputed = found.reputed * (found.attitudes.max(axis=1, keepdims=True) < threshold)
+        for bag, pairs in _findings(reputed, found.bags.of_pair, found.pairs, CLEAR):
+            yield "background", reputed[bag], bag, pairs
 
 
 def _findings(
@@ -113,8 +134,9 @@ def _findings(
 
 def _entities(document: Analysis) -> list[Entity]:
     entities: list[Entity] = [{"name": name, "type": kind, "mentions": []} for name, kind in document.entities]
-    for (first, stop, _), entity in zip(document.mentions, document.terms.entities.tolist(), strict=True):
-        entities[entity]["mentions"].append(document.tokens.span(first, stop))
+    firsts, stops = (np.array([mention[end] for mention in document.mentions], int) for end in (0, 1))
+    for span, entity in zip(document.tokens.spans(firsts, stops), document.terms.entities.tolist(), strict=True):
+        entities[entity]["mentions"].append(span)
     return entities
 
 

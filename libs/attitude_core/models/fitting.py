@@ -31,9 +31,12 @@ def fit(
     torch.manual_seed(config.seed)
     shuffler, noise = random.Random(config.seed), np.random.default_rng(config.seed)
     feeds = {name: _feed(corpora[name], diet.terms, shuffler) for name, diet in stage.corpora.items()}
-    optimizer = torch.optim.AdamW(
-        network.parameters(), stage.learning_rate, weight_decay=config.weight_decay, fused=True
-    )
+    pretrained = {name: name.startswith("learning_layers.") for name, _ in network.named_parameters()}
+    groups = [
+        {"params": [value for name, value in network.named_parameters() if pretrained[name] == kind], "lr": rate}
+        for kind, rate in ((False, stage.learning_rate), (True, config.encoder.learning_rate if config.encoder else 0))
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=config.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min(1.0, 20 * (step + 1) / stage.steps) * (1 - 0.8 * step / stage.steps)
     )
@@ -99,12 +102,15 @@ def _loss(
     for diet, serving in servings:
         low, high = offsets[first], offsets[first + len(serving)]
         first += len(serving)
-        own_bags = (low <= bags.subjects) & (bags.subjects < high)
+        own_bags = (low <= bags.subjects) & (bags.subjects < high) & (not serving[0].tones_only)
         own_mentions = (low <= terms.entities) & (terms.entities < high) & (mention_classes != _UNLABELLED)
-        if taught := [example.taught_tones for example in serving if example.taught_tones is not None]:
-            logits = with_neutral(scores.mentions[mention_offsets[first - len(serving)] : mention_offsets[first]])
-            chances = torch.from_numpy(np.concatenate(taught)).to(device)
-            loss = loss + diet.weight * functional.cross_entropy(logits, chances)
+        if lessons := [example.lesson for example in serving if example.lesson]:
+            start, stop = mention_offsets[first - len(serving)], mention_offsets[first]
+            own_pairs = torch.from_numpy((start <= scores.subjects) & (scores.subjects < stop)).to(device)
+            pairs, mentions = (np.concatenate(chances) for chances in zip(*lessons, strict=True))
+            loss = loss + diet.weight * _distance(scores.pairs[own_pairs, 0], pairs)
+            loss = loss + diet.weight * _distance(scores.mentions[start:stop], mentions)
+            continue
         weights = torch.tensor([diet.neutral_weight, 1.0, 1.0], device=device)
         for logits, classes, own in (
             (pooled[diet.layer], bag_classes, own_bags),
@@ -116,3 +122,9 @@ def _loss(
                     with_neutral(logits[chosen] + diet.leniency), wanted, weights
                 )
     return loss
+
+
+def _distance(logits: torch.Tensor, chances: np.ndarray) -> torch.Tensor:
+    """The cross-entropy with a teacher's chances of (pos, neg)."""
+    wanted = torch.from_numpy(np.column_stack([1 - chances.sum(axis=1), chances])).to(logits.device)
+    return functional.cross_entropy(with_neutral(logits), wanted, reduction="sum") / max(len(chances), 1)

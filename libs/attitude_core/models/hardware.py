@@ -25,9 +25,8 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def has_int8() -> bool:
-    """Without VNNI, oneDNN's sums of products of bytes can overflow."""
     wanted = not os.environ.get("ATTITUDES_FLOAT32") and hasattr(torch.ops.onednn, "qlinear_pointwise")
-    return wanted and _processor_has("avx512_vnni", "avx_vnni")
+    return wanted and _processor_has("avx2")
 
 
 def _processor_has(*any_of: str) -> bool:

@@ -1,48 +1,41 @@
 """A trained network with its thresholds: loading, saving and prediction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from attitude_core import bundle
-from attitude_core.config import NetworkConfig
+from attitude_core.config import NetworkConfig, Weighing
 from attitude_core.config import Thresholds as Thresholds
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import CLASSES, Example
 from attitude_core.features.terms import Terms, entity_offsets, join, select, sentence_of
+from attitude_core.models.accurate import AccurateNetwork
 from attitude_core.models.hardware import mixed_precision
-from attitude_core.models.network import Network
-from attitude_core.models.pooling import Bags, make_bags, pool, with_neutral
-from attitude_core.models.vocabulary import WordOutputs
+from attitude_core.models.network import Network, Scores
+from attitude_core.models.pooling import make_bags, pool, with_neutral
+from attitude_core.models.prediction import Prediction
+from attitude_core.models.transformer import Encoder
+from attitude_core.models.weighing import conclude
 from attitude_core.records import Label
 
-_CHUNK_TERMS = 4096  # states that fit the processor's cache
+_CHUNK_TERMS = 6000  # states that fit the processor's cache
 _EXAMPLES_AT_ONCE = 256
+_ENCODER = "encoder."  # before the names of its tensors
 
 Guess = tuple[Label, float]  # the likelier of pos and neg, and its probability
-
-
-class Prediction(NamedTuple):
-    """Probabilities of (pos, neg)."""
-
-    bags: Bags
-    attitudes: np.ndarray  # per bag
-    subjects: np.ndarray  # mention numbers, per ordered pair
-    objects: np.ndarray
-    pairs: np.ndarray
-    mentions: np.ndarray
 
 
 class Model(NamedTuple):
     network: Network
     thresholds: Thresholds  # for scoring, where a false finding costs more than a missed one
     benchmark_thresholds: Thresholds  # for the best F1
+    weighing: Weighing = Weighing()
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -50,17 +43,25 @@ class Model(NamedTuple):
         if "kind" in manifest:
             raise AttitudesError(f"{folder} holds a {manifest['kind']} model. This needs one of the default kind.")
         try:
-            network = Network(NetworkConfig(**manifest["network"]))
-            network.load_state_dict(load_file(folder / bundle.WEIGHTS))
-            return cls(
-                network.eval(), Thresholds(**manifest["thresholds"]), Thresholds(**manifest["benchmark_thresholds"])
-            )
-        except (KeyError, TypeError, ValidationError, SafetensorError, RuntimeError) as error:
+            sizes, weights = NetworkConfig(**manifest["network"]), load_file(folder / bundle.WEIGHTS)
+            if "encoder" in manifest:
+                own = {key.removeprefix(_ENCODER): weights.pop(key) for key in [*weights] if key.startswith(_ENCODER)}
+                network: Network = AccurateNetwork(sizes, Encoder.restore(manifest["encoder"], own))
+            else:
+                network = Network(sizes)
+            network.load_state_dict(weights)
+            thresholds = (Thresholds(**manifest[key]) for key in ("thresholds", "benchmark_thresholds"))
+            return cls(network.eval(), next(thresholds), next(thresholds), Weighing(**manifest.get("weighing", {})))
+        except (KeyError, TypeError, ValueError, SafetensorError, RuntimeError) as error:
             raise AttitudesError(f"The model in {folder} is damaged: {error}") from error
 
     def save(self, folder: Path, name: str, training: dict[str, Any]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         weights = {key: value.half().cpu() for key, value in self.network.state_dict().items()}
+        extra = {}
+        if isinstance(self.network, AccurateNetwork):
+            extra["encoder"], tensors = self.network.encoder.stored()
+            weights |= {_ENCODER + key: value for key, value in tensors.items()}
         save_file(weights, folder / bundle.WEIGHTS)
         bundle.write_manifest(
             folder,
@@ -68,12 +69,15 @@ class Model(NamedTuple):
             network=self.network.config.model_dump(),
             thresholds=self.thresholds.model_dump(),
             benchmark_thresholds=self.benchmark_thresholds.model_dump(),
+            weighing=self.weighing.model_dump(),
             training=training,
+            **extra,
         )
 
 
 @torch.inference_mode()
-def predict(network: Network, terms: Terms, words: WordOutputs | None = None) -> Prediction:
+def predict(network: Network, terms: Terms, frozen: Callable[[Terms], Scores] | None = None) -> Prediction:
+    """`frozen` is `inference.freeze(network)`, for a network that no longer learns."""
     subjects, objects = [np.zeros(0, int)], [np.zeros(0, int)]
     pairs, mentions = [torch.zeros(0, 2)], [torch.zeros(0, 2)]
     sentences = np.unique(sentence_of(terms, terms.places))  # the others have nothing to score
@@ -81,7 +85,7 @@ def predict(network: Network, terms: Terms, words: WordOutputs | None = None) ->
     for chunk in np.split(sentences, np.flatnonzero(np.diff(chunk_numbers)) + 1) if len(sentences) else ():
         chunk_terms, numbers = select(terms, chunk)
         with mixed_precision(network.device):
-            scores = network(chunk_terms, words)
+            scores = (frozen or network)(chunk_terms)
         subjects.append(numbers[scores.subjects])
         objects.append(numbers[scores.objects])
         pairs.append(scores.pairs[:, 0].cpu())
@@ -97,13 +101,15 @@ def guess(chances: Sequence[float]) -> Guess:
 
 
 def guess_examples(
-    network: Network, examples: Sequence[Example]
+    network: Network, examples: Sequence[Example], weighing: Weighing | None = None
 ) -> Iterator[tuple[dict[tuple[int, int], Guess], dict[int, Guess]]]:
     """For each example, a guess at every pair and at every entity."""
     for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
         documents = [example.terms for example in examples[start : start + _EXAMPLES_AT_ONCE]]
         terms, offsets = join(documents), entity_offsets(documents).tolist()
         found = predict(network, terms)
+        if weighing:
+            found = conclude(found, terms, np.array(offsets), weighing)
         tones = pool_sentiments(found.mentions, terms.entities, offsets[-1]).tolist()
         edges = np.searchsorted(found.bags.subjects, offsets).tolist()
         bags = list(

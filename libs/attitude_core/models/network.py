@@ -8,18 +8,19 @@ from torch import nn
 from torch.nn import functional
 
 from attitude_core.config import NetworkConfig
-from attitude_core.features.terms import NO_ENTITY, Terms, ranges, sentence_of
+from attitude_core.features.terms import NO_ENTITY, Terms, sentence_of
 from attitude_core.models.hardware import Dropout, padded, padded_size, precision
 from attitude_core.models.vocabulary import WordOutputs
 from attitude_core.text import navec
+from attitude_core.text.arrays import ranges
 from attitude_core.text.words import ENDINGS, SHAPES, unpack
 
 MAX_GAP = 60  # terms between the ends of a pair
-_REACH = 20  # terms pooled on the outer side of a mention
-_GAP_BINS = np.array([2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 45])
-_MOST_BETWEEN = 5
-_SHARPNESS = 2.0
-_FADING = np.exp(0.3 * (1 - np.arange(_REACH + 1)), dtype=np.float32)
+REACH = 20  # terms pooled on the outer side of a mention
+GAP_BINS = np.array([2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 45])
+MOST_BETWEEN = 5
+SHARPNESS = 2.0
+FADING = np.exp(0.3 * (1 - np.arange(REACH + 1)), dtype=np.float32)
 
 
 class Scores(NamedTuple):
@@ -44,8 +45,8 @@ class Network(nn.Module):
         self.convolutions = nn.ModuleList(nn.Linear(3 * width, width) for _ in config.dilations)
         self.edges = nn.Linear(3 * width, 4 * width)  # a mention as the first or the second of a pair
         self.between = nn.Linear(width, 2 * width, bias=False)
-        self.gaps = nn.Embedding(len(_GAP_BINS) + 1, 2 * width)
-        self.crowds = nn.Embedding(_MOST_BETWEEN + 1, 2 * width)
+        self.gaps = nn.Embedding(len(GAP_BINS) + 1, 2 * width)
+        self.crowds = nn.Embedding(MOST_BETWEEN + 1, 2 * width)
         self.attitude = nn.Sequential(
             nn.ReLU(), self.dropout, nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 8)
         )
@@ -66,30 +67,34 @@ class Network(nn.Module):
         # Sentences lie end to end, parted by empty slots that no convolution reaches across.
         gap, sentences = max(self.config.dilations), sentence_of(terms, terms.places)
         slots = np.arange(len(terms.codes)) + gap * np.repeat(np.arange(len(terms.bounds) - 1), np.diff(terms.bounds))
-        states = self._encode(terms.codes, slots, words)
-        peaks = (_SHARPNESS * states).exp()
+        states = self._encode(terms, slots, words)
+        peaks = (SHARPNESS * states).exp()
 
         places, starts, stops = (a + gap * sentences for a in (terms.places, *terms.bounds[[sentences, sentences + 1]]))
-        left = self._pool(peaks, np.maximum(places - _REACH, starts), places, places)
-        right = self._pool(peaks, places + 1, np.minimum(places + 1 + _REACH, stops), places)
+        left = self._pool(peaks, np.maximum(places - REACH, starts), places, places)
+        right = self._pool(peaks, places + 1, np.minimum(places + 1 + REACH, stops), places)
         mentions = self.dropout(torch.cat([self._rows(states, padded(places)), left, right], dim=1))
 
-        first, second = _pairs(terms, sentences)
+        first, second = mention_pairs(terms, sentences)
         as_first, as_second = self.edges(mentions).chunk(2, dim=1)
-        gaps = np.searchsorted(_GAP_BINS, places[second] - places[first], side="right")
+        gaps = np.searchsorted(GAP_BINS, places[second] - places[first], side="right")
         hidden = (
             self._rows(as_first, padded(first))
             + self._rows(as_second, padded(second))
             + self.between(self._pool(peaks, places[first] + 1, places[second]))
             + self._rows(self.gaps.weight.to(states.dtype), padded(gaps))
-            + self._rows(self.crowds.weight.to(states.dtype), padded(np.minimum(second - first - 1, _MOST_BETWEEN)))
+            + self._rows(self.crowds.weight.to(states.dtype), padded(np.minimum(second - first - 1, MOST_BETWEEN)))
         )
         pairs = _logits(self.attitude, hidden, len(first)).view(-1, 2, 2)  # a pair's two directions in turn
         subjects, objects = np.stack([first, second], 1).ravel(), np.stack([second, first], 1).ravel()
         return Scores(subjects, objects, pairs, _logits(self.sentiment, mentions, len(places)), states, slots)
 
-    def _encode(self, codes: np.ndarray, slots: np.ndarray, words: WordOutputs | None) -> torch.Tensor:
-        types, type_of_term = np.unique(codes, return_inverse=True)
+    def context(self, terms: Terms) -> torch.Tensor | None:
+        """(terms, width): what a larger model adds to each term's embedding."""
+        return None
+
+    def _encode(self, terms: Terms, slots: np.ndarray, words: WordOutputs | None) -> torch.Tensor:
+        types, type_of_term = np.unique(terms.codes, return_inverse=True)
         rows, shapes, endings = unpack(types)
         if words:
             kept = words.slots(rows)
@@ -102,6 +107,8 @@ class Network(nn.Module):
         layout = np.full(padded_size(slots.item(-1) + 1), -1)
         layout[slots] = type_of_term
         states = self.dropout(self._rows(embedded, np.maximum(layout, 0)))
+        if (context := self.context(terms)) is not None:
+            states = states.index_add(0, self._tensor(slots), context.type_as(states))
         present = self._tensor(layout >= 0).type_as(states)[:, None]
 
         for dilation, norm, convolution in zip(self.config.dilations, self.norms, self.convolutions, strict=False):
@@ -123,10 +130,10 @@ class Network(nn.Module):
         """
         members, lengths, weights = ranges(starts, stops - starts), padded(stops - starts), None
         if centres is not None:
-            weights = self._tensor(_FADING[abs(members - np.repeat(centres, stops - starts))]).type_as(peaks)
+            weights = self._tensor(FADING[abs(members - np.repeat(centres, stops - starts))]).type_as(peaks)
         offsets = self._tensor(lengths.cumsum() - lengths)
         sums = functional.embedding_bag(self._tensor(members), peaks, offsets, mode="sum", per_sample_weights=weights)
-        return sums.add(1).log().mul(0.5 / _SHARPNESS)
+        return sums.add(1).log().mul(0.5 / SHARPNESS)
 
     def _rows(self, table: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         return table.index_select(0, self._tensor(rows))
@@ -145,7 +152,7 @@ def _logits(head: nn.Sequential, inputs: torch.Tensor, count: int) -> torch.Tens
     return logits
 
 
-def _pairs(terms: Terms, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def mention_pairs(terms: Terms, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mentions of two different entities, near enough in one sentence, in text order."""
     numbers = np.arange(len(terms.places))
     limits = np.minimum(terms.places + MAX_GAP + 2, terms.bounds[sentences + 1])

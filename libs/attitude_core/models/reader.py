@@ -14,7 +14,7 @@ from attitude_core.text.mentions import Mention, attach_owners, written
 from attitude_core.text.nominatives import possible_cases
 from attitude_core.text.tokens import Tokens, tokenize_all
 
-BATCH_CHARS = 600_000
+BATCH_CHARS = 700_000
 
 
 class Analysis(NamedTuple):
@@ -25,10 +25,12 @@ class Analysis(NamedTuple):
 
 
 def batches(articles: Sequence[Article]) -> Iterator[Sequence[Article]]:
-    start = size = 0
-    for number, article in enumerate(articles, 1):
-        size += len(article.title) + len(article.text) + 100
-        if size >= BATCH_CHARS or number == len(articles):
+    """Of about equal size, since a small one costs more for each article."""
+    sizes = [len(article.title) + len(article.text) + 100 for article in articles]
+    share, start, size = sum(sizes) / (sum(sizes) // BATCH_CHARS + 1), 0, 0
+    for number, own in enumerate(sizes, 1):
+        size += own
+        if size >= share or number == len(articles):
             yield articles[start:number]
             start, size = number, 0
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from attitude_core.models.dense import Dense
+from attitude_core.models.dense import Dense, bounded_dense
 from attitude_core.models.vocabulary import WordOutputs
 from attitude_core.text import navec
 from attitude_core.text.words import NER_ARCHIVE, unpack
@@ -17,6 +17,8 @@ from attitude_core.text.words import NER_ARCHIVE, unpack
 GAP = -1  # in place of a code, before and after each sentence
 _BLOCK = 1536  # tokens whose states fit the processor's cache
 _TAPS = np.arange(-1, 2)
+_DEVIATIONS = 16  # above its mean, that a state may reach in a byte
+_ZERO = 24  # states are never negative, but a blank can be
 
 
 class Slovnet:
@@ -32,23 +34,34 @@ class Slovnet:
         biases = [_weight(layer["bias"]) for layer in (*convolutions, scheme["head"]["proj"])]
 
         # Each batch norm is folded into the layer after it. A blank is the input that it would have turned to zero.
-        layers, blanks = [], []
-        for layer, kernel, bias in zip(scheme["encoder"]["layers"], kernels[1:], biases[1:], strict=True):
+        # Each layer gives its outputs in the units that the next one takes, so they are built from the last.
+        layers: list[Dense] = []
+        blanks = []
+        for layer, kernel, bias in reversed([*zip(scheme["encoder"]["layers"], kernels[1:], biases[1:], strict=True)]):
             norm = {name: _weight(part) for name, part in layer["norm"].items()}
             scale = norm["weight"] / norm["std"]
             shift = norm["bias"] - norm["mean"] * scale
-            folded = (kernel * scale[:, None]).transpose(1, 2).flatten(1)
-            layers.append(Dense(folded, bias + kernel.sum(2) @ shift, relu=kernel is not kernels[-1]))
-            blanks.append((-shift / scale).to(layers[-1].dtype))
-        self._second, self.third, self.head = layers
-        self._first_blank, self.second_blank, _ = blanks
+            weight, bias = (kernel * scale[:, None]).transpose(1, 2).flatten(1), bias + kernel.sum(2) @ shift
+            if not layers:
+                layers.append(Dense(weight, bias))
+                continue
+            units, limits = layers[-1], norm["mean"] + _DEVIATIONS * norm["std"]
+            dense = bounded_dense(weight * units.scale[:, None], bias * units.scale + units.zero, limits, _ZERO)
+            layers.append(dense)
+            blanks.append(dense.cast(-shift / scale * dense.scale + dense.zero))
+        self.head, self.third, self._second = layers
+        self.second_blank, self._first_blank = blanks
 
         # Two thirds of the arithmetic is the first layer: a sum of parts that each depend on one word or one shape.
-        first = kernels[0].permute(1, 2, 0).flatten(1)  # in, 3 * out
+        # One of its channels never fires, and in the next layer's units it would overflow.
+        scales = self._second.scale * (_weight(scheme["encoder"]["layers"][0]["norm"]["mean"]) > 1e-9)
+        first = (kernels[0].permute(1, 2, 0) * scales).flatten(1)  # in, 3 * out
         shapes = _weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
-        shapes.view(len(shapes), 3, -1)[:, 1] += biases[0]
-        word_layer = Dense(first[: navec.DIMENSIONS].T)
-        first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])]).to(word_layer.dtype)
+        shapes.view(len(shapes), 3, -1)[:, 1] += biases[0] * scales + self._second.zero
+        limits = torch.from_numpy(abs(navec.quantized_vectors()[1]).max(axis=1).ravel())
+        word_layer = bounded_dense(first[: navec.DIMENSIONS].T, torch.zeros(first.shape[1]), limits)
+        first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])])
+        first_rows = first_rows if word_layer.dtype == torch.float32 else first_rows.half()
         self._words, self._no_word = WordOutputs(word_layer, first_rows, kept_words), len(shapes)
 
     def second_states(self, layout: np.ndarray, slots: np.ndarray) -> Iterator[torch.Tensor]:
@@ -59,9 +72,9 @@ class Slovnet:
         for start in range(0, len(slots), _BLOCK):
             block = windows[start : start + _BLOCK]
             first, stop = block[0, 0], block[-1, -1] + 1
-            states = functional.embedding_bag(bags[first:stop], table, mode="sum").relu_()
+            states = self._second.cast(functional.embedding_bag(bags[first:stop], table, mode="sum"), rectify=True)
             states[np.flatnonzero(gaps[first:stop])] = self._first_blank
-            yield self._second.convolve(states, block - first)
+            yield self.third.cast(self._second.convolve(states, block - first), rectify=True)
 
     def _first_parts(self, layout: np.ndarray, slots: np.ndarray) -> np.ndarray:
         """For each slot, the six rows of the table that add up to the first layer's output."""
@@ -95,9 +108,8 @@ class Reading:
         for states in self._network.second_states(self._layout, new) if len(new) else ():
             self._states[self._used : self._used + len(states)] = states
             self._used += len(states)
-        return (
-            self._network.head(self._network.third.convolve(self._states, self._rows[inputs][windows])).float().numpy()
-        )
+        third = self._network.third.convolve(self._states, self._rows[inputs][windows])
+        return self._network.head(third.relu_()).float().numpy()
 
 
 def _windows(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

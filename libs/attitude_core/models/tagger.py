@@ -12,10 +12,18 @@ from attitude_core.records import EntityType
 from attitude_core.text.arrays import distinct
 from attitude_core.text.mentions import Mention, repair
 from attitude_core.text.tokens import Tokens
-from attitude_core.text.words import may_hold_a_capital
+from attitude_core.text.words import encode, may_hold_a_capital
 
 # A token is plainly outside any name if O leads every other tag by this much. The CRF favours going on with a name.
 _SAFE_LEADS = {"B": 4.0, "I": 6.0}
+# Half of all sentences open with one of these, and there its capital is no sign of a name.
+_OPENERS = """
+    в во на по с со к у о об от до из за при для после через кроме несмотря благодаря согласно среди без между
+    и а но однако если когда что как хотя так также поэтому потому чтобы пока даже не ни только лишь именно
+    он она они оно мы я вы его ее их нам это этот эта эти этого то тот тем там тут здесь такой такая такие таким
+    все сам сама кто ранее позже позднее теперь сейчас сегодня вчера тогда затем потом уже еще более впрочем
+    конечно например напомним отметим отмечается правда ведь вот кстати накануне вместе помимо многие некоторые
+    """.split()
 
 
 class Tagger:
@@ -24,6 +32,7 @@ class Tagger:
         self._tags, self._transitions = self._network.tags, self._network.transitions
         self._outside = self._tags.index("O")
         self._leads = np.array([_SAFE_LEADS.get(tag[0], 0) for tag in self._tags], np.float32)
+        self._openers = encode([word.capitalize() for word in _OPENERS])
 
     def mentions(self, documents: Sequence[Tokens]) -> list[list[Mention]]:
         """Each document's mentions in text order. Sentences that are not Russian have none."""
@@ -49,7 +58,7 @@ class Tagger:
         """The best tag of each token, for sentences laid end to end.
 
         A name has a capital. So the network reads each capital, and then outwards until it is plainly outside any name.
-        Two tokens in three are never reached, and get the tag O.
+        Most tokens are never reached, and get the tag O.
         """
         # One gap before and after each sentence is all the padding that a width of 3 needs.
         slots = np.arange(len(codes)) + np.repeat(np.arange(1, len(lengths) + 1), lengths)
@@ -57,6 +66,7 @@ class Tagger:
         layout[slots] = codes
         reading, unread = Reading(self._network, layout), layout != GAP
         capitals = slots[may_hold_a_capital(codes)]
+        capitals = capitals[unread[capitals - 1] | ~np.isin(layout[capitals], self._openers, kind="sort")]
         # A capital in mid-sentence is nearly always a name, so its neighbours need not wait for the next round.
         wanted = distinct(np.append(capitals, _around(capitals[unread[capitals - 1]], 1, unread)))
         places, scores = [], []

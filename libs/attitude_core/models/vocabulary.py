@@ -9,7 +9,7 @@ from attitude_core.text import navec
 from attitude_core.text.arrays import distinct
 
 KEPT_WORDS = 50_000
-_ROW_STEP = 32  # oneDNN compiles a kernel for each new number of rows
+_BLOCK = 768  # words whose outputs fit the processor's cache
 
 
 class WordOutputs:
@@ -30,10 +30,11 @@ class WordOutputs:
             self._slots[:], self._used, new = -1, self._fixed, distinct(rows)
             if self._fixed + len(new) > len(self.table):
                 self.table = torch.cat([self.table[: self._fixed], self.table.new_empty(len(new), self.table.shape[1])])
-        if len(new):
-            vectors = torch.from_numpy(navec.vectors(np.pad(new, (0, -len(new) % _ROW_STEP)))).to(self.table.device)
-            self.table[self._used : self._used + len(new)] = self._layer(vectors)[: len(new)]
-            self._slots[new] = self._used + np.arange(len(new))
-            self._used += len(new)
+        for start in range(0, len(new), _BLOCK):
+            block = new[start : start + _BLOCK]
+            vectors = torch.from_numpy(navec.vectors(block)).to(self.table.device)
+            self.table[self._used : self._used + len(block)] = self._layer(vectors)
+            self._slots[block] = self._used + np.arange(len(block))
+            self._used += len(block)
         slots: np.ndarray = self._slots[rows]
         return slots

@@ -28,6 +28,7 @@ QUOTES = pa.schema(
         "label": pa.int8(),
         "spot": pa.int32(),
         "confidence": pa.float64(),
+        "basis": pa.string(),
         "day": pa.date32(),
         **dict.fromkeys(("story", "doc_id", "url", "title", "source"), pa.string()),
         "roles": pa.list_(pa.int8()),

@@ -83,5 +83,6 @@ def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_spots: np.n
         "spot": known_spots.searchsorted(quotes["spot"].to_numpy()),
         # Rounded down, so that what shows as 90% passes the filter for 90%.
         "percent": [None if sure is None else int(sure * 100 + 1e-9) for sure in quotes["confidence"].to_pylist()],
+        "implied": [int(basis == "background") for basis in quotes["basis"].to_pylist()],
         **{name: quotes[name].to_pylist() for name in ("label", "roles", "pieces")},
     }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.records import Article
 
-_BATCH_BYTES = 2**20
+_BATCH_BYTES = 2 * 2**20
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

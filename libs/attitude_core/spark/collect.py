@@ -35,7 +35,7 @@ from attitude_core.store.location import Location
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.supervision.guards import GUARDS, check_names
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
-from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs, parse_pairs
+from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs, read_pairs
 from attitude_core.supervision.sieve import Sieve
 from attitude_core.supervision.summary import summarize, why_nothing
 from attitude_core.supervision.titles import polar_matcher
@@ -77,7 +77,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     settings = settings or CollectSettings()
     root = out if isinstance(out, Location) else Location.parse(out)
     check_names(settings.guards)
-    pairs_file, pairs = _given_pairs(settings.pairs) if settings.pairs else (None, [])
+    pairs_file, pairs = read_pairs(settings.pairs) if settings.pairs else (None, [])
     aliases = _aliases(settings.aliases) if settings.aliases else {}
     edition = collected.next_edition(root, pairs_file)
     files = _input_files(inputs, root)
@@ -127,15 +127,6 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
             scratch.delete()
             job.release()
     return Collected(manifest.counts, [pair for pair in pairs if pair.line not in met], unreadable)
-
-
-def _given_pairs(path: Path) -> tuple[bytes, list[Pair]]:
-    if not path.exists() or path.is_dir():
-        raise AttitudesError(f"There is no pair list at {path}.")
-    content = path.read_bytes()
-    if pairs := parse_pairs(content, str(path)):
-        return content, pairs
-    raise AttitudesError(f"{path} lists no pairs. Add rows such as Франция,Греция,pos, or leave --pairs out.")
 
 
 def _aliases(path: Path) -> dict[str, str]:

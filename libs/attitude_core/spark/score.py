@@ -16,7 +16,6 @@ from pyspark import StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from attitude_core import bundle
 from attitude_core.errors import AttitudesError
 from attitude_core.sources.news import ROUTINE_REASONS, NewsFile, ReadOptions, list_files
 from attitude_core.sources.news.files import readable_name
@@ -25,7 +24,7 @@ from attitude_core.spark.news import UNREADABLE_FILE, read_records, spread_docum
 from attitude_core.spark.planning import pending_documents, read_parts, stored_rows, with_rejection_keys
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.tasks import task_slots
-from attitude_core.spark.udf import ShippedModel
+from attitude_core.spark.udf import ChosenModel, ShippedModel
 from attitude_core.store import Store
 from attitude_core.store.format import Part, Run
 from attitude_core.store.inputs import Unread, find_unread
@@ -33,7 +32,6 @@ from attitude_core.store.location import Location
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.store.store import is_store
 from attitude_core.store.writer import OvertakenError, Writer, new_run_id, open_or_create, save_run, write_part, writing
-from attitude_core.tracking.registry import resolve_model
 
 CHUNK_DOCUMENTS_PER_SLOT = 10_000
 MAX_CHUNK_DOCUMENTS = 100_000
@@ -48,6 +46,7 @@ class ScoreSettings:
 
     reading: ReadOptions = field(default_factory=ReadOptions)
     model: str | None = None
+    background: Path | None = None
     master: str | None = None
     rescore: bool = False
     since: date | None = None
@@ -66,14 +65,14 @@ def score(
     """Score what the store lacks. The record that is returned and saved lists what needs attention as `problems`."""
     started, settings = datetime.now(UTC), settings or ScoreSettings()
     root = out if isinstance(out, Location) else Location.parse(out)
-    folder = resolve_model(settings.model)
+    chosen = ChosenModel.open(settings.model, settings.background)
     run = Run(
         id=new_run_id(),
         started=started,
         release=version("attitudes"),
         inputs=list(inputs),
         options=settings.reading.model_dump(exclude_defaults=True),
-        model=bundle.model_id(folder),
+        model=chosen.id,
         model_given_as=settings.model,
     )
     try:
@@ -86,7 +85,7 @@ def score(
         rescore = settings.rescore and bool(store.models.keys() - {run.model})
         if run.files_read or rescore:
             with writing(store, run.id) as writer, spark_session("attitudes score", settings.master) as spark:
-                job = _Job(spark, writer, ShippedModel.send(spark, folder), settings, run, report)
+                job = _Job(spark, writer, ShippedModel.send(spark, chosen), settings, run, report)
                 if rescore:
                     job.rescore()
                 if run.files_read:

@@ -1,7 +1,9 @@
 """The model on Spark's executors, and as a column function for any DataFrame."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Protocol
@@ -15,6 +17,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from attitude_core import bundle
 from attitude_core.records import Article
 from attitude_core.store.format import RESULT
+from attitude_core.supervision.pairs import Pair, match_key, read_pairs
 from attitude_core.tracking.registry import resolve_model
 
 if TYPE_CHECKING:
@@ -35,13 +38,14 @@ class Extract(Protocol):
     def __call__(self, text: Column | str, title: Column | str | None = None) -> Column: ...
 
 
-def extract_udf(model: str | Path | None = None) -> Extract:
+def extract_udf(model: str | Path | None = None, background: str | Path | None = None) -> Extract:
     """A function of a text column and an optional title column, for the active session.
 
     It gives a struct of `entities`, `attitudes`, `sentiments`, `error` and `model`. A null counts as empty text.
     `model` is a folder or an MLflow URI, and is resolved here, once. The default is the model in the package.
+    `background` is a CSV file of known pairs.
     """
-    shipped = ShippedModel.send(SparkSession.active(), resolve_model(None if model is None else str(model)))
+    shipped = ShippedModel.send(SparkSession.active(), ChosenModel.open(model, background))
 
     def attitudes(titles: pa.Array, texts: pa.Array) -> pa.Array:
         return shipped.extract(titles, texts).to_struct_array().combine_chunks()
@@ -57,17 +61,36 @@ def extract_udf(model: str | Path | None = None) -> Extract:
 
 
 @dataclass(frozen=True)
+class ChosenModel:
+    """Background changes the results, so it is part of the id."""
+
+    id: str
+    folder: Path
+    background: list[Pair]
+
+    @classmethod
+    def open(cls, model: str | Path | None, background: str | Path | None) -> "ChosenModel":
+        folder = resolve_model(None if model is None else str(model))
+        if background is None:
+            return cls(bundle.model_id(folder), folder, [])
+        bundle.check_takes_background(folder)
+        _, pairs = read_pairs(Path(background))
+        listed = sorted({(match_key(pair.subject), match_key(pair.object), pair.label) for pair in pairs})
+        return cls(f"{bundle.model_id(folder)}+{sha256(json.dumps(listed).encode()).hexdigest()[:8]}", folder, pairs)
+
+
+@dataclass(frozen=True)
 class ShippedModel:
     """A model whose files travel with the job, since executors can't see the driver's folders."""
 
     id: str
     files: "Broadcast[dict[str, bytes]]"
+    background: "Broadcast[list[Pair]]"
 
     @classmethod
-    def send(cls, spark: SparkSession, folder: Path) -> "ShippedModel":
-        model_id = bundle.model_id(folder)
-        files = {name: (folder / name).read_bytes() for name in (bundle.MANIFEST, bundle.WEIGHTS)}
-        return cls(model_id, spark.sparkContext.broadcast(files))
+    def send(cls, spark: SparkSession, model: ChosenModel) -> "ShippedModel":
+        files = {name: (model.folder / name).read_bytes() for name in (bundle.MANIFEST, bundle.WEIGHTS)}
+        return cls(model.id, spark.sparkContext.broadcast(files), spark.sparkContext.broadcast(model.background))
 
     def extract(self, titles: pa.Array, texts: pa.Array) -> pa.Table:
         """A row of OUTCOME for each article."""
@@ -92,7 +115,7 @@ class ShippedModel:
             with TemporaryDirectory() as folder:
                 for name, content in self.files.value.items():
                     Path(folder, name).write_bytes(content)
-                _loaded[key] = Extractor.load(Path(folder), threads, device)
+                _loaded[key] = Extractor.load(Path(folder), threads, device, self.background.value)
         return _loaded[key]
 
 

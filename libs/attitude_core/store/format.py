@@ -18,7 +18,9 @@ _VERDICT = [("label", pa.string()), ("confidence", pa.float64()), ("evidence", _
 RESULT = pa.schema(
     {
         "entities": pa.list_(pa.struct([("name", pa.string()), ("type", pa.string()), ("mentions", _SPANS)])),
-        "attitudes": pa.list_(pa.struct([("subject", pa.string()), ("object", pa.string()), *_VERDICT])),
+        "attitudes": pa.list_(
+            pa.struct([("subject", pa.string()), ("object", pa.string()), *_VERDICT, ("basis", pa.string())])
+        ),
         "sentiments": pa.list_(pa.struct([("entity", pa.string()), *_VERDICT])),
     }
 )

@@ -6,16 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from attitude_core.errors import AttitudesError
 from attitude_core.records import Label
 from attitude_core.sources.news.columns import fold
-from attitude_core.sources.news.delimited import Header, find_header, read_cells
+from attitude_core.sources.news.delimited import Header, find_header, read_cells, without_comments
 from attitude_core.sources.news.records import Fault, FileError
 from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
 from attitude_core.text.identity import Identity
-from attitude_core.text.known import known_name, name_key
+from attitude_core.text.known import entity_key, known_name, name_key
 from attitude_core.text.shortening import shortens
 
 _HEADINGS = (
@@ -27,7 +28,6 @@ _LABELS: dict[str, Label] = {
     **dict.fromkeys(("pos", "positive", "1", "+1", "+", "за"), "pos"),
     **dict.fromkeys(("neg", "negative", "-1", "−1", "-", "против"), "neg"),
 }
-_COMMENT = re.compile(r'[ "]*(#|sep=)')
 _FORMAT = "Each row needs a subject, an object and pos or neg, as in: Франция,Греция,pos"
 
 
@@ -49,7 +49,7 @@ class MinedPair(NamedTuple):
 @lru_cache(100_000)
 def match_key(name: str) -> str:
     """Transliterations vary in е and э."""
-    return name_key(known_name(name) or name).replace("э", "е")
+    return entity_key(name).replace("э", "е")
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,15 @@ def mine_pairs(votes: Iterable[tuple[str, str, Label, str]], min_stories: int, m
     return sorted(mined, key=lambda pair: (-pair.stories, pair))
 
 
+def read_pairs(path: Path) -> tuple[bytes, list[Pair]]:
+    if not path.exists() or path.is_dir():
+        raise AttitudesError(f"There is no pair list at {path}.")
+    content = path.read_bytes()
+    if pairs := parse_pairs(content, str(path)):
+        return content, pairs
+    raise AttitudesError(f"{path} lists no pairs. Add rows such as Франция,Греция,pos, or leave the option out.")
+
+
 def parse_pairs(content: bytes, file: str) -> list[Pair]:
     try:
         pairs = _parse(content.decode(detect_encoding(content[:HEAD_BYTES]), "surrogateescape").lstrip("\ufeff"))
@@ -123,8 +132,7 @@ def parse_pairs(content: bytes, file: str) -> list[Pair]:
 def _parse(text: str) -> list[Pair]:
     if "\0" in text.rstrip("\0"):
         raise FileError("is not a text file. Save the sheet as CSV.")
-    # A comment becomes an empty line, so that the others keep their numbers.
-    text = "".join("\n" if _COMMENT.match(line) else line for line in io.StringIO(text, newline=""))
+    text = without_comments(text)
     header, columns = _layout(text)
     pairs = []
     for row in read_cells(io.StringIO(text, newline=""), header):

@@ -8,7 +8,7 @@ from pymorphy3.analyzer import Parse
 from pymorphy3.tagset import OpencorporaTag
 
 from attitude_core.text.caches import remembered
-from attitude_core.text.morphology import CASES, PROPER, fold, in_dictionary, parses
+from attitude_core.text.morphology import CASES, PROPER, analyzer, fold, in_dictionary
 
 _CASE_VARIANTS = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
 
@@ -26,7 +26,7 @@ class Form(NamedTuple):
 @remembered
 def forms(word: str) -> list[Form]:
     """Readings of a lower-case word, likeliest first, guessed if the dictionary lacks it."""
-    return [Form(parse, *_grammar(parse.tag)) for parse in parses(word)]
+    return [Form(parse, *_grammar(parse.tag)) for parse in analyzer().parse(word)]
 
 
 @remembered

@@ -28,6 +28,8 @@ class Known(NamedTuple):
 @remembered
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, ё, quotes or hyphens."""
+    if name.replace(" ", "").isalpha():
+        return " ".join(fold(name).split())
     return " ".join(_KEY_PART.findall(fold(unicodedata.normalize("NFC", name))))
 
 

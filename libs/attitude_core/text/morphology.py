@@ -27,14 +27,13 @@ def parses(word: str) -> list[Parse]:
 
 
 def in_dictionary(word: str) -> bool:
-    morph = analyzer()
-    return word in morph.dictionary.words or ("е" in word and may_have_yo(word))
+    return word in analyzer().dictionary.words or ("е" in word and may_have_yo(word))
 
 
 def may_have_yo(word: str) -> bool:
     """Whether the dictionary has the word with ё for some е."""
     morph = analyzer()
-    return any(key != word for key in morph.dictionary.words.similar_keys(word, morph.char_substitutes))
+    return morph.dictionary.words.similar_keys(word, morph.char_substitutes) not in ([], [word])
 
 
 def dictionary_parses(word: str) -> list[Parse]:

@@ -1,7 +1,7 @@
 """The nominatives that a whole name may have: its words must agree in case and gender."""
 
-import math
 import re
+from operator import mul
 from typing import NamedTuple
 
 from attitude_core.text.caches import remembered
@@ -56,17 +56,23 @@ def _person(written: str) -> list[Candidate]:
         columns.append(_best_readings(parts[at], floor * _PARTICLE if particle else floor))
 
     weights: dict[tuple[str, ...], list[float]] = {}
-    spellings, factors = zip(*[c[0] for c in columns], strict=True), zip(*[c[1] for c in columns], strict=True)
-    for slot, (words, weight) in enumerate(zip(spellings, map(math.prod, factors), strict=True)):
-        if weight:
-            weights.setdefault(words, [0.0] * _SLOTS)[slot] = weight
+    spellings, products = zip(*[column[0] for column in columns], strict=True), columns[0][1] if columns else []
+    for _, factors in columns[1:]:
+        products = list(map(mul, products, factors))
+    for slot, words in enumerate(spellings):
+        if products[slot]:
+            if words not in weights:
+                weights[words] = [0.0] * _SLOTS
+            weights[words][slot] = products[slot]
 
     found = []
     for words, by_slot in weights.items():
         parts[1::2] = words
-        male, female, least = by_slot[: len(CASES)], by_slot[len(CASES) :], 0.02 * max(by_slot)
-        genders = MALE * (max(male) >= least) | FEMALE * (max(female) >= least)
-        found.append(Candidate("".join(parts), genders, tuple(map(max, male, female))))
+        male, female = by_slot[: len(CASES)], by_slot[len(CASES) :]
+        man, woman = max(male), max(female)
+        genders = MALE * (man >= 0.02 * woman) | FEMALE * (woman >= 0.02 * man)
+        by_case = map(max, male, female) if man and woman else male if man else female
+        found.append(Candidate("".join(parts), genders, tuple(by_case)))
     return found
 
 
@@ -99,12 +105,16 @@ def _thing(written: str) -> list[Candidate]:
     weights: dict[str, list[float]] = {}
     for noun, cases, weight, agreement in _head_readings(words[head]):
         parts[2 * head + 1] = noun
-        modifiers = [_agreeing(word, agreement) for word in words[:head]]
+        modifiers = [_agreeing(word, agreement) for word in words[:head]] if head else []
         for case in _CASES_OF[cases]:
-            if all(case in modifier for modifier in modifiers):
+            if head:
+                if not all(case in modifier for modifier in modifiers):
+                    continue
                 parts[1 : 2 * head : 2] = [modifier[case] for modifier in modifiers]
-                by_case = weights.setdefault("".join(parts), [0.0] * len(CASES))
-                by_case[case] = max(by_case[case], weight)
+            if (name := "".join(parts)) not in weights:
+                weights[name] = [0.0] * len(CASES)
+            if weight > weights[name][case]:
+                weights[name][case] = weight
     return [
         Candidate(name, ANY_GENDER, tuple([w * _KNOWN_BONUS for w in by_case] if _is_known(name) else by_case))
         for name, by_case in weights.items()
@@ -159,15 +169,21 @@ def _agreeing(word: str, noun: _Agreement) -> dict[int, str]:
     return {case: _respell(word, plain) for case, plain in found.items() if plain}
 
 
-@remembered
 def _respell(written: str, plain: str) -> str:
     """A nominative in the written word's letter case, with ё wherever the dictionary has it and nowhere else."""
-    if "е" in plain and len(plain) > 3 and may_have_yo(plain):
-        known = [form for form in dictionary_forms(plain) if form.case_bit == 1]
-        proper = [form.parse.word for form in known if form.is_proper]
-        # Names are listed both ways (Пётр, Петр); ordinary words that are, differ in meaning (небо, нёбо).
-        plain = max(proper) if proper else min((form.parse.word for form in known), default=plain)
+    if "е" in plain and len(plain) > 3:
+        plain = _with_yo(plain)
     if "-" not in written:
         return copy_case(written, plain)
     models, parts = written.split("-"), plain.split("-")
     return "-".join(map(copy_case, models, parts)) if len(models) == len(parts) else copy_case(written, plain)
+
+
+@remembered
+def _with_yo(plain: str) -> str:
+    if not may_have_yo(plain):
+        return plain
+    known = [form for form in dictionary_forms(plain) if form.case_bit == 1]
+    proper = [form.parse.word for form in known if form.is_proper]
+    # Names are listed both ways (Пётр, Петр); ordinary words that are, differ in meaning (небо, нёбо).
+    return max(proper) if proper else min((form.parse.word for form in known), default=plain)

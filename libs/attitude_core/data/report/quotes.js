@@ -42,6 +42,7 @@ function quoteCard(quote, topic) {
   const title = quote.title || quote.url;
   const isLink = /^https?:\/\//i.test(quote.url ?? "");
   const facts = [quote.day && dayName(quote.day), quote.source, quote.percent != null && `confidence ${quote.percent}%`];
+  if (quote.implied) facts.unshift("implied by background, not stated here");
   return h(
     `article.quote.${LABELS[quote.label]}`,
     h("blockquote", { lang: "ru" }, sentence),

@@ -8,7 +8,6 @@ from torch import nn
 
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import CLASSES
-from attitude_core.features.terms import ranges
 from attitude_core.metrics.f1 import LABELS, attitude_f1
 from attitude_core.models.papers.batches import make_batch, rounded
 from attitude_core.models.papers.classifier import Classifier, bag_loss, pair_chances
@@ -17,6 +16,7 @@ from attitude_core.models.papers.loop import like_length_batches
 from attitude_core.models.papers.machine import Machine
 from attitude_core.models.papers.settings import AttitudeSettings
 from attitude_core.models.papers.vocabulary import shorten
+from attitude_core.text.arrays import ranges
 
 
 class AttitudeLesson:

@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from attitude_core.features.examples import CLASSES
-from attitude_core.features.terms import ranges
 from attitude_core.models.papers.batches import Batch, make_batch, rounded
 from attitude_core.models.papers.contexts import PARTS_OF_SPEECH, Contexts
 from attitude_core.models.papers.encoders import encoder_class
 from attitude_core.models.papers.settings import Architecture
+from attitude_core.text.arrays import ranges
 
 _CONTEXTS_AT_ONCE = 128
 

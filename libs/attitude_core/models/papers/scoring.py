@@ -8,13 +8,15 @@ import numpy as np
 
 from attitude_core.errors import AttitudesError
 from attitude_core.features.rows import frame_matcher, term_features
-from attitude_core.features.terms import NO_ENTITY, Terms, join, ranges, select, sentence_of, term_starts
-from attitude_core.models.model import Prediction, Thresholds
+from attitude_core.features.terms import NO_ENTITY, Terms, join, select, sentence_of, term_starts
+from attitude_core.models.model import Thresholds
 from attitude_core.models.papers.classifier import pair_chances
 from attitude_core.models.papers.contexts import Contexts, ContextWriter
 from attitude_core.models.papers.saved import Saved
 from attitude_core.models.pooling import make_bags
+from attitude_core.models.prediction import Prediction
 from attitude_core.models.reader import Analysis
+from attitude_core.text.arrays import ranges
 
 
 class PairwiseModel:

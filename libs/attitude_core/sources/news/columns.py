@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from attitude_core.sources.news.options import ReadOptions
 from attitude_core.sources.news.records import FileError
+from attitude_core.sources.options import ReadOptions
 
 # In order of preference. Row numbers (№, index) are not ids: they start again in every file.
 USUAL_NAMES = {

@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from attitude_core.sources.news.options import DateOrder
+from attitude_core.sources.options import DateOrder
 
 _MONTH_NAMES = (
     "янв jan", "фев feb", "мар mar", "апр apr", "май мая мае may", "июн jun",

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TextIO
 
 from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.sources.news.columns import find_columns, fold, require_columns
-from attitude_core.sources.news.options import ReadOptions
 from attitude_core.sources.news.records import Fault, FileError, Row, has_surrogates, too_long, undecodable
 from attitude_core.sources.news.streams import HEAD_BYTES, OpenText
+from attitude_core.sources.options import ReadOptions
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_LINES = 50
@@ -184,3 +184,8 @@ class _Lines:
 
     def _read(self) -> str:
         return self._again.popleft() if self._again else self._text.readline(MAX_RECORD_BYTES)
+
+
+def without_comments(text: str) -> str:
+    """Of a list kept by hand. A comment becomes an empty line, so that the others keep their numbers."""
+    return "".join("\n" if re.match(r'[ "]*(#|sep=)', line) else line for line in io.StringIO(text, newline=""))

@@ -16,9 +16,9 @@ from attitude_core.sources.news import identity
 from attitude_core.sources.news.columns import Columns, find_columns, listed
 from attitude_core.sources.news.dates import AmbiguousDateError, date_in_url, order_shown, parse_date
 from attitude_core.sources.news.files import partition_values, readable_name
-from attitude_core.sources.news.options import DateOrder, ReadOptions
 from attitude_core.sources.news.records import Document, Fault, FileError, Row, has_surrogates
 from attitude_core.sources.news.streams import DAMAGE
+from attitude_core.sources.options import DateOrder, ReadOptions
 
 logger = logging.getLogger(__name__)
 

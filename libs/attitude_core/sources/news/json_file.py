@@ -9,7 +9,6 @@ from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.sources.news import telegram
 from attitude_core.sources.news.columns import find_columns, fold
 from attitude_core.sources.news.json_lines import LENIENT, as_row
-from attitude_core.sources.news.options import ReadOptions
 from attitude_core.sources.news.records import (
     REJECTED_RECORD_CHARS,
     Fault,
@@ -20,6 +19,7 @@ from attitude_core.sources.news.records import (
     undecodable,
 )
 from attitude_core.sources.news.streams import HEAD_BYTES, OpenText
+from attitude_core.sources.options import ReadOptions
 
 _CHAT_LISTS = {"chats", "leftchats"}
 _RECORD_LISTS = {

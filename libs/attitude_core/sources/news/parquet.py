@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from attitude_core.sources.news.columns import require_columns
-from attitude_core.sources.news.options import ReadOptions
 from attitude_core.sources.news.records import Fault, FileError, Row, has_surrogates, undecodable
 from attitude_core.sources.news.streams import HEAD_BYTES, Stream
+from attitude_core.sources.options import ReadOptions
 
 _BATCH_ROWS = 256
 

@@ -10,10 +10,9 @@ from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.sources.news.columns import find_columns, missing_role, require_columns
 from attitude_core.sources.news.delimited import find_news_header, read_delimited
 from attitude_core.sources.news.documents import DocumentBuilder
-from attitude_core.sources.news.files import readable_name
+from attitude_core.sources.news.files import list_files, readable_name
 from attitude_core.sources.news.json_file import read_json
 from attitude_core.sources.news.json_lines import LENIENT, read_json_lines
-from attitude_core.sources.news.options import ReadOptions
 from attitude_core.sources.news.parquet import read_parquet
 from attitude_core.sources.news.records import (
     Document,
@@ -27,6 +26,7 @@ from attitude_core.sources.news.records import (
     undecodable,
 )
 from attitude_core.sources.news.streams import DAMAGE, HEAD_BYTES, OpenText, Stream, detect_encoding, open_text, streams
+from attitude_core.sources.options import ReadOptions
 
 _JSON_LINES_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson", ".jl")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -38,6 +38,12 @@ _FIXES = {
     ".html": "If it is a Telegram export, make it again with JSON as the format.",
 }
 _RECORDS_TO_FIND_COLUMNS = 1000
+
+
+def read_documents(archive: str, options: ReadOptions) -> Iterator[Document]:
+    """Of a file, folder or glob, for work that can do without the rejected records."""
+    for file in list_files([archive]):
+        yield from (record for record in read_file(file, options) if isinstance(record, Document))
 
 
 def read_file(file: NewsFile, options: ReadOptions) -> Iterator[Document | Rejected]:
