@@ -40,15 +40,23 @@ class Finding(NamedTuple):
 
 def main(news: str, model: Path = DEFAULT_MODEL) -> None:
     trained = Model.load(model)
-    bare = trained._replace(weighing=Weighing(), thresholds=Thresholds(attitude=_LEAST))
+    report(read(trained, news), trained.weighing.calibration)
+
+
+def read(model: Model, news: str) -> list[Result]:
+    bare = model._replace(weighing=Weighing(), thresholds=Thresholds(attitude=_LEAST))
     articles = [Article(d.title, d.text) for d in islice(read_documents(news, ReadOptions()), ARTICLES)]
-    report(Extractor(OnePassScorer(bare, torch.device("cpu"))).extract(articles), trained.weighing.calibration)
+    return Extractor(OnePassScorer(bare, torch.device("cpu"))).extract(articles)
+
+
+def precision_of_surest(results: list[Result], per_article: float) -> float:
+    surest = sorted(_findings(results), key=lambda finding: -finding.chance)[: round(per_article * len(results))]
+    return float(np.average([finding.right for finding in surest], weights=[finding.weight for finding in surest]))
 
 
 def report(results: list[Result], calibration: Calibration) -> None:
-    sentences = [orjson.loads(line) for line in LABELS.read_bytes().splitlines()]
-    chances, right, weights, statements = np.array([*_findings(results, sentences)], float).T
-    stated = sum(sentence["weight"] * len(sentence["attitudes"]) for sentence in sentences)
+    chances, right, weights, statements = np.array([*_findings(results)], float).T
+    stated = sum(sentence["weight"] * len(sentence["attitudes"]) for sentence in _sentences())
     odds = logit(chances.clip(max=0.9995))
     confidence = expit(calibration.slope * odds + calibration.shift)
     print("| Threshold | Attitudes an article | Mean confidence | Precision | Recall |")
@@ -61,7 +69,12 @@ def report(results: list[Result], calibration: Calibration) -> None:
     print(f"calibration: {{slope: {slope:.2f}, shift: {shift:.2f}}}")
 
 
-def _findings(results: list[Result], sentences: list[dict[str, Any]]) -> Iterator[Finding]:
+def _sentences() -> list[dict[str, Any]]:
+    return [orjson.loads(line) for line in LABELS.read_bytes().splitlines()]
+
+
+def _findings(results: list[Result]) -> Iterator[Finding]:
+    sentences = _sentences()
     for number, result in enumerate(results):
         own = {(s["field"], s["start"]): s for s in sentences if s["article"] == number}
         for attitude in result["attitudes"]:

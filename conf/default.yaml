@@ -27,7 +27,7 @@ pretraining:
     ruattitudes: {terms: 300, weight: 0.7, layer: distant, by_sentence: true}
 
 distilling:
-  steps: 2500
+  steps: 3200
   learning_rate: 0.003
   corpora:
     taught: {terms: 2000, weight: 5}

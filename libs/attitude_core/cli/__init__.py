@@ -17,6 +17,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # importing rich would take a third of the time of `--help`
 )
 app.command()(score.score)
 app.command()(extract.extract)
@@ -33,6 +34,8 @@ app.command()(extract.benchmark)
 app.command()(demo.demo)
 app.add_typer(experiments.app)
 app.add_typer(label.app, name="label")
+for command in (*app.registered_commands, *experiments.app.registered_commands, *label.app.registered_commands):
+    command.short_help = (command.callback.__doc__ or "").partition("\n")[0]  # or the list would cut it short
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -29,7 +29,7 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=field.default,
-            annotation=Annotated[field.annotation, typer.Option(help=field.description, rich_help_panel="Reading")],
+            annotation=Annotated[field.annotation, typer.Option(help=field.description)],
         )
         for name, field in ReadOptions.model_fields.items()
     ]

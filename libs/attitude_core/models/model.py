@@ -24,7 +24,7 @@ from attitude_core.models.transformer import Encoder
 from attitude_core.models.weighing import conclude
 from attitude_core.records import Label
 
-_CHUNK_TERMS = 6000  # states that fit the processor's cache
+_CHUNK_TERMS = 12_000  # enough for words to repeat, and few enough for the states to stay in the cache
 _EXAMPLES_AT_ONCE = 256
 _ENCODER = "encoder."  # before the names of its tensors
 

@@ -17,7 +17,7 @@ def find_zone(name: str) -> ZoneInfo:
 
 
 class ReadOptions(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)  # `--help` builds none
 
     text_column: str | None = Field(default=None, description="The column with the text, if it has an unusual name.")
     title_column: str | None = Field(default=None, description="The column with the title.")

@@ -63,7 +63,7 @@ def _signature() -> Any:
     finding = {"label": "string", "confidence": "double", "evidence": spans}
     outputs: list[Any] = [
         ColSpec(records(name="string", type="string", mentions=spans), "entities"),
-        ColSpec(records(subject="string", object="string", **finding), "attitudes"),
+        ColSpec(records(subject="string", object="string", **finding, basis="string"), "attitudes"),
         ColSpec(records(entity="string", **finding), "sentiments"),
         ColSpec("string", "error"),
     ]
