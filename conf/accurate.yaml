@@ -11,6 +11,8 @@ network: {width: 192, dilations: [1, 2], dropout: 0.1, vector_dropout: 0.4, repe
 word_dropout: 0.1
 frame_weight: 0.2
 weight_decay: 0.01
+calibration: {slope: 0.61, shift: -0.69}
+scoring_thresholds: {attitude: 0.5, sentiment: 0.6}
 
 pretraining:
   steps: 1100
@@ -27,3 +29,4 @@ tuning:
     rusentrel: {terms: 300, neutral_weight: 0.5, leniency: 2}
     rusentne: {terms: 500, neutral_weight: 0.4}
     written: {terms: 350, neutral_weight: 0.5}
+    generated: {terms: 200, weight: 0.5}

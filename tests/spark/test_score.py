@@ -23,6 +23,7 @@ from attitude_core.tracking.client import tracking
 from attitude_core.tracking.registry import log_model
 from benchmarks.processes import exported
 from benchmarks.synthetic import article, articles, write_news
+from tests.cli.test_background import PRAISE, TALKS
 from tests.store.test_store import FORMAT_1
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -222,3 +223,13 @@ def test_one_gzip_file_is_spread_over_the_cores(spark, tmp_path):
     sizes = documents.selectExpr("spark_partition_id() as part").groupBy("part").count().collect()
     assert sum(row["count"] for row in sizes) == 100
     assert max(row["count"] for row in sizes) < 50
+
+
+def test_background_is_stored_with_its_basis_and_counts_as_another_model(news, out, tmp_path):
+    write_news(news / "1.jsonl", [{"text": TALKS}, {"text": PRAISE}])
+    (pairs := tmp_path / "pairs.csv").write_text("Норвегия,Колумбия,neg\n", "utf-8")
+    score([str(news)], out, ScoreSettings(background=pairs))
+    found = {(row["label"], row["basis"]) for row in exported(out)["attitudes"] if row["subject"] == "Норвегия"}
+    assert found == {("neg", "background"), ("pos", "text")}
+    with pytest.raises(AttitudesError, match="--rescore"):
+        score([str(news)], out)
