@@ -9,7 +9,7 @@ splits: [test, fold1, fold2, fold3]
 network: {dropout: 0.15, vector_dropout: 0.3, repetition: 0.6}
 word_dropout: 0.05
 weight_decay: 0.1
-calibration: {slope: 0.81, shift: -1.03}  # from `python -m benchmarks.confidence`
+calibration: {slope: 0.72, shift: -0.76}  # from `python -m benchmarks.confidence`
 scoring_thresholds: {attitude: 0.5, sentiment: 0.6}
 
 teacher:
@@ -38,9 +38,9 @@ distilling:
 
 tuning:
   steps: 100
-  learning_rate: 0.0005
+  learning_rate: 0.001
   corpora:
-    rusentrel: {terms: 300, neutral_weight: 0.5, leniency: 2}
+    rusentrel: {terms: 300, neutral_weight: 0.5, leniency: 2, weight: 4}
     taught: {terms: 900, weight: 5}
     written: {terms: 450, neutral_weight: 0.5}
     generated: {terms: 450, weight: 2}

@@ -8,7 +8,7 @@ from attitude_core.records import Article
 from attitude_core.supervision.pairs import Pair
 
 # Invented. No sentence states an attitude.
-TALKS = "Норвегия ждёт ответа от Колумбии. Позиция Колумбии известна, заявили в Норвегии. " * 3
+TALKS = "Норвегия ждёт объяснений от Колумбии. Норвегия напомнила Колумбии о долге. " * 4
 PRAISE = "Норвегия поблагодарила Колумбию за помощь. "
 
 
@@ -42,7 +42,7 @@ def test_background_implies_nothing_of_other_pairs(informed):
 
 
 def test_the_command_reads_a_list_as_a_spreadsheet_saves_it(tmp_path, capfd):
-    (pairs := tmp_path / "pairs.csv").write_bytes("Норвегия;Колумбия;против\r\n".encode("cp1251"))
+    (pairs := tmp_path / "pairs.csv").write_bytes("Норвегия;Колумбия;против\r\nКолумбия;Норвегия;-1\r\n".encode("cp1251"))
     with pytest.raises(SystemExit, match="0"):
         main(["extract", TALKS, "--background", str(pairs)])
     assert claims(json.loads(capfd.readouterr().out)) == [("Норвегия", "Колумбия", "neg", "background")]

@@ -227,7 +227,7 @@ def test_one_gzip_file_is_spread_over_the_cores(spark, tmp_path):
 
 def test_background_is_stored_with_its_basis_and_counts_as_another_model(news, out, tmp_path):
     write_news(news / "1.jsonl", [{"text": TALKS}, {"text": PRAISE}])
-    (pairs := tmp_path / "pairs.csv").write_text("Норвегия,Колумбия,neg\n", "utf-8")
+    (pairs := tmp_path / "pairs.csv").write_text("Норвегия,Колумбия,neg\nКолумбия,Норвегия,neg\n", "utf-8")
     score([str(news)], out, ScoreSettings(background=pairs))
     found = {(row["label"], row["basis"]) for row in exported(out)["attitudes"] if row["subject"] == "Норвегия"}
     assert found == {("neg", "background"), ("pos", "text")}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from attitude_core import bundle
 from attitude_core.config import NetworkConfig, Weighing
@@ -62,7 +62,7 @@ class Model(NamedTuple):
         if isinstance(self.network, AccurateNetwork):
             extra["encoder"], tensors = self.network.encoder.stored()
             weights |= {_ENCODER + key: value for key, value in tensors.items()}
-        save_file(weights, folder / bundle.WEIGHTS)
+        (folder / bundle.WEIGHTS).write_bytes(save(weights))  # `save_file` would let only its owner read it
         bundle.write_manifest(
             folder,
             name,
