@@ -1,4 +1,4 @@
-"""Measure a model on the benchmarks' held-out parts, through the layers and entity types that scoring uses."""
+"""Measure a model on the benchmarks' held-out parts, through the layers, arithmetic and entity types that scoring uses."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +14,7 @@ from attitude_core.models.background import corpus_entities, known_pairs, listed
 from attitude_core.models.extractor import Extractor
 from attitude_core.models.featurizer import feature_rows
 from attitude_core.models.hardware import training_device
+from attitude_core.models.inference import freeze
 from attitude_core.models.model import Guess, Model, guess, guess_examples, predict
 from attitude_core.models.scorer import OnePassScorer
 from attitude_core.models.tagger import Tagger
@@ -81,7 +82,8 @@ def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
     )
     guesses = {}
     with progress("reading", len(found)) as advance:
-        for example, (_, tones) in zip(found, guess_examples(model.network, found), strict=True):
+        guessed = guess_examples(model.network, found, frozen=freeze(model.network))
+        for example, (_, tones) in zip(found, guessed, strict=True):
             guesses[example.document] = tones[example.names.index(TARGET)]
             advance(1)
     best, default = (
@@ -105,10 +107,10 @@ def _with_given_names(
     model: Model, documents: Sequence[LabelledDocument], known: PairList | None
 ) -> Iterator[tuple[_Guesses, _Guesses]]:
     """For each document, a guess at every pair, and what background implies."""
-    tagger = Tagger()
+    tagger, frozen = Tagger(), freeze(model.network)
     for document in documents:
         [example] = examples(feature_rows("", [document], tagger))
-        found, names = predict(model.network, example.terms), example.names
+        found, names = predict(model.network, example.terms, frozen), example.names
         listed = listed_signs(known, found.bags, corpus_entities(names)) if known else None
         found = conclude(found, example.terms, entity_offsets([example.terms]), model.weighing, listed)
         pairs = [(names[s], names[o]) for s, o in zip(found.bags.subjects, found.bags.objects, strict=True)]

@@ -101,13 +101,16 @@ def guess(chances: Sequence[float]) -> Guess:
 
 
 def guess_examples(
-    network: Network, examples: Sequence[Example], weighing: Weighing | None = None
+    network: Network,
+    examples: Sequence[Example],
+    weighing: Weighing | None = None,
+    frozen: Callable[[Terms], Scores] | None = None,
 ) -> Iterator[tuple[dict[tuple[int, int], Guess], dict[int, Guess]]]:
     """For each example, a guess at every pair and at every entity."""
     for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
         documents = [example.terms for example in examples[start : start + _EXAMPLES_AT_ONCE]]
         terms, offsets = join(documents), entity_offsets(documents).tolist()
-        found = predict(network, terms)
+        found = predict(network, terms, frozen)
         if weighing:
             found = conclude(found, terms, np.array(offsets), weighing)
         tones = pool_sentiments(found.mentions, terms.entities, offsets[-1]).tolist()
