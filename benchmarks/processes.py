@@ -58,7 +58,7 @@ def measure(command: Sequence[str | Path], **options: Any) -> Measured:
             for role, member in family(process):
                 with suppress(psutil.NoSuchProcess):
                     peaks[role] = max(peaks.get(role, 0), member.memory_info().rss // 2**20)
-            time.sleep(0.1)
+            time.sleep(0.5)  # looking more often takes time from the job
         seconds = time.monotonic() - started
         log.seek(0)
         output = log.read().decode()

@@ -42,7 +42,9 @@ def test_background_implies_nothing_of_other_pairs(informed):
 
 
 def test_the_command_reads_a_list_as_a_spreadsheet_saves_it(tmp_path, capfd):
-    (pairs := tmp_path / "pairs.csv").write_bytes("Норвегия;Колумбия;против\r\nКолумбия;Норвегия;-1\r\n".encode("cp1251"))
+    (pairs := tmp_path / "pairs.csv").write_bytes(
+        "Норвегия;Колумбия;против\r\nКолумбия;Норвегия;-1\r\n".encode("cp1251")
+    )
     with pytest.raises(SystemExit, match="0"):
         main(["extract", TALKS, "--background", str(pairs)])
     assert claims(json.loads(capfd.readouterr().out)) == [("Норвегия", "Колумбия", "neg", "background")]

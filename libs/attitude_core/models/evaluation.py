@@ -1,4 +1,4 @@
-"""Measure a model on the benchmarks' held-out parts, through the layers, arithmetic and entity types that scoring uses."""
+"""Measure a model on the benchmarks' held-out parts, through the layers and arithmetic that scoring uses."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -8,7 +8,7 @@ import torch
 from attitude_core.text import navec
 from attitude_core.text.arrays import distinct
 
-KEPT_WORDS = 50_000
+KEPT_WORDS = 40_000
 _BLOCK = 768  # words whose outputs fit the processor's cache
 
 

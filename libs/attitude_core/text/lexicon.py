@@ -62,6 +62,6 @@ def _hashes(characters: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.
     return hashes
 
 
-@lru_cache(4)
+@lru_cache(2)
 def _powers(length_bits: int) -> list[np.ndarray]:
     return [np.full(1 << length_bits, base, np.uint64).cumprod() for base in (_BASE, pow(_BASE, -1, 2**64))]
