@@ -23,7 +23,6 @@ setup(
     install_requires=[
         "babel>=2.14",
         "charset-normalizer>=3.3",
-        "datasketch>=1.6",
         "DAWG2>=0.9",
         "duckdb>=1.2",
         "gensim>=4.4",

@@ -7,6 +7,7 @@ import pytest
 from attitude_core.store import reprints
 from attitude_core.store.format import fingerprint
 from attitude_core.store.location import Location
+from attitude_core.store.signatures import signature
 from attitude_core.store.writer import new_run_id, open_or_create, write_part, writing
 from benchmarks.synthetic import WORDS
 
@@ -22,7 +23,7 @@ def mark(folder, documents, day=None):
             "doc_id": [doc_id for doc_id, _, _ in documents],
             "version": [fingerprint(title, text) for _, title, text in documents],
             "day": pa.array([day] * len(documents), pa.date32()),
-            "signature": [reprints.signature(title, text) for _, title, text in documents],
+            "signature": [signature(title, text) for _, title, text in documents],
         }
     )
     with writing(open_or_create(Location.parse(folder)), new_run_id()) as writer:

@@ -25,7 +25,7 @@ from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
 from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, Chunk, Part, fingerprint
 from attitude_core.store.location import Location
-from attitude_core.store.reprints import signature
+from attitude_core.store.signatures import signature
 from attitude_core.store.store import row_groups
 from attitude_core.store.writer import write_part
 

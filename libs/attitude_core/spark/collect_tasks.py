@@ -14,7 +14,7 @@ from attitude_core.records import Article
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.store.location import Location
-from attitude_core.store.reprints import signature
+from attitude_core.store.signatures import signature
 from attitude_core.supervision.contexts import label_article
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, read_title
 from attitude_core.supervision.pairs import Names, PairList

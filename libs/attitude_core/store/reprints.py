@@ -1,14 +1,10 @@
-"""Which documents tell the same story, by MinHash over runs of three words.
+"""Which documents tell the same story, by their signatures.
 
 A story is known by its first document. Later ones are compared with that one alone, so that a chain of small changes
 can't join two stories, and a thousand copies cost no more than one.
 """
 
-import re
 from datetime import date
-from functools import cache
-from typing import Any
-from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -16,31 +12,12 @@ import pyarrow.compute as pc
 
 from attitude_core.store.format import STORIES, Part, fingerprint
 from attitude_core.store.location import Location
+from attitude_core.store.signatures import HASHES
 from attitude_core.store.store import Store, row_groups
 
-HASHES = 64
 MIN_SIMILARITY = 0.7
-# Outlets retitle what they reprint, so a title counts only where the text is too short to speak for itself.
-MIN_TEXT_WORDS = 30
-SIGNED_CHARS = 200_000
 # A chunk is compared with this many stored stories at most, which bounds its cost however large the store is.
 HORIZON = 500_000
-
-_WORD = re.compile(r"\w+")
-_MARKUP = re.compile(r"<[^<>]{1,500}>|&\w{2,8};")
-
-
-def signature(title: str, text: str) -> bytes:
-    """The low 16 bits of each minimum. Signatures are stored, so this is part of the store's format."""
-    words = _words(text)
-    if len(words) < MIN_TEXT_WORDS:
-        words = _words(title) + words or [f"{title} {text}"]
-    hashes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
-    hashes = np.concatenate([hashes, np.zeros(max(0, 3 - len(words)), np.uint32)])
-    shingles = hashes[:-2] * np.uint32(0x9E3779B1) + hashes[1:-1] * np.uint32(0x85EBCA77) + hashes[2:]
-    minhash = _empty_minhash().copy()
-    minhash.update_batch(shingles.tolist())
-    return bytes(minhash.hashvalues.astype("<u2").tobytes())
 
 
 def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table]:
@@ -129,14 +106,3 @@ def _keys(signatures: np.ndarray) -> np.ndarray:
     """16 bands of four hashes, each read as one number, and a 17th of all of them, by which a copy is always found."""
     bands = np.ascontiguousarray(signatures).view("<u8")
     return np.column_stack([bands, bands.sum(axis=1)])
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(_MARKUP.sub(" ", text[:SIGNED_CHARS]).lower().replace("ё", "е"))
-
-
-@cache
-def _empty_minhash() -> Any:
-    from datasketch import MinHash  # it loads SciPy, which a reader of signatures can do without
-
-    return MinHash(HASHES, seed=1, hashfunc=int, scheme="affine32")
