@@ -21,7 +21,7 @@ from attitude_core.config import Calibration, Thresholds, Weighing
 from attitude_core.models.extractor import Extractor
 from attitude_core.models.model import Model
 from attitude_core.models.scorer import OnePassScorer
-from attitude_core.models.weighing import expit, logit
+from attitude_core.models.weighing import expit, logistic_regression, logit
 from attitude_core.records import Article, Result
 from attitude_core.sources.news import ReadOptions, read_documents
 
@@ -65,7 +65,7 @@ def report(results: list[Result], calibration: Calibration) -> None:
             means = (np.average(values[passed], weights=weights[passed]) for values in (confidence, right))
             cells = (passed.sum() / len(results), *means, statements[passed].sum() / stated)
             print(f"| {threshold} |", *(f"{cell:.2f} |" for cell in cells))
-    slope, shift = _line(odds, right, weights)
+    slope, shift = logistic_regression(np.column_stack([odds, np.ones_like(odds)]), right, weights)
     print(f"calibration: {{slope: {slope:.2f}, shift: {shift:.2f}}}")
 
 
@@ -82,17 +82,6 @@ def _findings(results: list[Result]) -> Iterator[Finding]:
             shown = own.get((first["field"], first["start"]), {"weight": 0, "attitudes": []})
             statements = sum(sentence["weight"] for sentence in own.values() if claim in sentence["attitudes"])
             yield Finding(attitude["confidence"], claim in shown["attitudes"], shown["weight"], statements)
-
-
-def _line(odds: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A weighted logistic regression, by Newton's method."""
-    inputs, line = np.column_stack([odds, np.ones_like(odds)]), np.zeros(2)
-    for _ in range(25):
-        chances = expit(inputs @ line)
-        line -= np.linalg.solve(
-            (inputs.T * weights * chances * (1 - chances)) @ inputs, inputs.T @ (weights * (chances - right))
-        )
-    return line
 
 
 if __name__ == "__main__":

@@ -1,16 +1,33 @@
 import random
 
+import pytest
+
 from attitude_core.text import navec
-from attitude_core.text.forms import case_forms, dictionary_forms, nominative
+from attitude_core.text.forms import case_endings, dictionary_forms, guessed_forms, nominative
 from attitude_core.text.morphology import analyzer, fold, in_dictionary
 
 
-def test_inflecting_by_paradigm_agrees_with_the_dictionary():
+def test_reading_by_paradigm_agrees_with_pymorphy():
     words = random.Random(0).sample(sorted(navec.vocabulary()[0]), 1500)
     assert [in_dictionary(word) for word in words] == [analyzer().word_is_known(word) for word in words]
-    declined = [form for word in words for form in dictionary_forms(word) if form.case_bit]
-    assert len(declined) > 1000
-    for form in declined:
-        expected = form.parse.inflect({"nomn"})
-        assert nominative(form) == (fold(expected.word) if expected else "")
-        assert set(case_forms(form)) <= {fold(other.word) for other in form.parse.lexeme}
+    declined = 0
+    for word in words:
+        parses = analyzer().parse(word) if in_dictionary(word) else []
+        assert [form.tag for form in dictionary_forms(word)] == [str(parse.tag) for parse in parses]
+        for form, parse in zip(dictionary_forms(word), parses, strict=True):
+            if form.case_bit:
+                declined += 1
+                expected, (own, endings) = parse.inflect({"nomn"}), case_endings(form)
+                assert nominative(word, form) == (fold(expected.word) if expected else "")
+                cases = {fold(word).removesuffix(own) + ending for ending in endings}
+                assert cases <= {fold(other.word) for other in parse.lexeme}
+    assert declined > 1000
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [("глокинского", "глокинский"), ("глоко-кудринскую", "глоко-кудринская"), ("киберзащитным", "киберзащитный")],
+)
+def test_an_adjective_outside_the_dictionary_has_a_nominative(word, expected):
+    assert not dictionary_forms(word)
+    assert expected in [nominative(word, form) for form in guessed_forms(word)]

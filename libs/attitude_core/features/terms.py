@@ -7,7 +7,7 @@ import numpy as np
 
 from attitude_core.records import EntityType
 from attitude_core.text.arrays import ranges
-from attitude_core.text.mentions import Mention
+from attitude_core.text.mentions import Mention, extents
 from attitude_core.text.navec import UNKNOWN_ROW
 from attitude_core.text.words import CAPITAL, MODEL_BITS, ROW_BITS, SHAPES, WORD, has, pack
 
@@ -26,8 +26,8 @@ class Terms(NamedTuple):
 
 def term_starts(token_count: int, mentions: Sequence[Mention]) -> np.ndarray:
     """The first token of each term."""
-    opens = np.ones(token_count, bool)
-    opens[[at for first, stop, _ in mentions if stop > first + 1 for at in range(first + 1, stop)]] = False
+    opens, (firsts, lengths) = np.ones(token_count, bool), extents(mentions)
+    opens[ranges(firsts + 1, lengths - 1)] = False
     return np.flatnonzero(opens)
 
 
@@ -37,7 +37,8 @@ def mask(
     """Leave a mention its type and its possible cases, which tell subject from object, and nothing else."""
     masked = codes & MODEL_BITS
     # A capital in mid-sentence marks a name that the tagger missed.
-    missed = has(codes, CAPITAL) & np.roll(has(codes, WORD), 1)
+    missed = has(codes, CAPITAL)
+    missed[1:] &= has(codes[:-1], WORD)
     missed[bounds[:-1]] = False
     masked[missed] = masked[missed] & ~ROW_BITS | UNKNOWN_ROW
     masked[places] = np.array([_MASKS[kind] for kind in types], int) | pack(0, 0, 1) * np.array(cases, int)

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from attitude_core.bundle import DEFAULT_MODEL
-from attitude_core.features.terms import entity_offsets, join
+from attitude_core.features.terms import entity_offsets
 from attitude_core.models.model import guess, pool_sentiments
 from attitude_core.models.prediction import Prediction
 from attitude_core.models.reader import Analysis, analyse, batches
@@ -18,6 +18,7 @@ from attitude_core.models.tagger import Tagger
 from attitude_core.models.weighing import CLEAR
 from attitude_core.records import Article, Basis, Entity, Result, Span, failure
 from attitude_core.supervision.pairs import Names, Pair, PairList
+from attitude_core.text.mentions import extents
 
 _MOST_EVIDENCE = 3
 _LONGEST_EVIDENCE = 150  # tokens
@@ -55,11 +56,12 @@ class Extractor:
     def _score(self, documents: list[Analysis]) -> list[Result]:
         if not documents:
             return []
-        entities = join([document.terms for document in documents]).entities
+        offsets = entity_offsets([document.terms for document in documents])
+        entities = np.concatenate([d.terms.entities + at for d, at in zip(documents, offsets, strict=False)])
         found, thresholds = self._scorer.predict(documents), self._scorer.thresholds
         results: list[Result] = [{"entities": _entities(d), "attitudes": [], "sentiments": []} for d in documents]
         names = [entity.name for document in documents for entity in document.entities]
-        owners = np.repeat(np.arange(len(documents)), np.diff(entity_offsets([d.terms for d in documents]))).tolist()
+        owners = np.repeat(np.arange(len(documents)), np.diff(offsets)).tolist()
         first_mentions = np.cumsum([0] + [len(document.mentions) for document in documents]).tolist()
 
         for basis, chances, bag, pairs in _attitudes(found, thresholds.attitude):
@@ -134,8 +136,10 @@ def _findings(
 
 def _entities(document: Analysis) -> list[Entity]:
     entities: list[Entity] = [{"name": name, "type": kind, "mentions": []} for name, kind in document.entities]
-    firsts, stops = (np.array([mention[end] for mention in document.mentions], int) for end in (0, 1))
-    for span, entity in zip(document.tokens.spans(firsts, stops), document.terms.entities.tolist(), strict=True):
+    firsts, lengths = extents(document.mentions)
+    for span, entity in zip(
+        document.tokens.spans(firsts, firsts + lengths), document.terms.entities.tolist(), strict=True
+    ):
         entities[entity]["mentions"].append(span)
     return entities
 

@@ -23,6 +23,7 @@ from attitude_core.models.network import (
     mention_pairs,
 )
 from attitude_core.models.vocabulary import WordOutputs
+from attitude_core.text import navec
 from attitude_core.text.arrays import ranges
 from attitude_core.text.words import SHAPES, unpack
 
@@ -40,7 +41,8 @@ class FrozenNetwork:
     @torch.inference_mode()
     def __init__(self, network: Network) -> None:
         self._network, width = network, network.config.width
-        inner, outer = _dense(network.words[0], relu=True), _dense(network.words[2])
+        first_layer, outer = _linear(network.words[0]), _dense(network.words[2])
+        inner = bounded_dense(first_layer.weight, first_layer.bias, torch.from_numpy(navec.limits()), relu=True)
         self._words = WordOutputs(lambda vectors: outer(inner(vectors)), torch.zeros(0, width))
         self._forms = torch.cat([network.shapes.weight, network.endings.weight])
         (first, *others), norms = map(_linear, network.convolutions), cast(list[nn.LayerNorm], network.norms)

@@ -50,8 +50,8 @@ class Model(NamedTuple):
             else:
                 network = Network(sizes)
             network.load_state_dict(weights)
-            thresholds = (Thresholds(**manifest[key]) for key in ("thresholds", "benchmark_thresholds"))
-            return cls(network.eval(), next(thresholds), next(thresholds), Weighing(**manifest.get("weighing", {})))
+            scoring, benchmark = Thresholds(**manifest["thresholds"]), Thresholds(**manifest["benchmark_thresholds"])
+            return cls(network.eval(), scoring, benchmark, Weighing(**manifest.get("weighing", {})))
         except (KeyError, TypeError, ValueError, SafetensorError, RuntimeError) as error:
             raise AttitudesError(f"The model in {folder} is damaged: {error}") from error
 

@@ -58,7 +58,7 @@ class Slovnet:
         first = (kernels[0].permute(1, 2, 0) * scales).flatten(1)  # in, 3 * out
         shapes = _weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
         shapes.view(len(shapes), 3, -1)[:, 1] += biases[0] * scales + self._second.zero
-        limits = torch.from_numpy(abs(navec.quantized_vectors()[1]).max(axis=1).ravel())
+        limits = torch.from_numpy(navec.limits())
         word_layer = bounded_dense(first[: navec.DIMENSIONS].T, torch.zeros(first.shape[1]), limits)
         first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])])
         first_rows = first_rows if word_layer.dtype == torch.float32 else first_rows.half()

@@ -91,15 +91,24 @@ def conclude(
 
 
 def fit_weights(articles: Sequence[tuple[Cues, np.ndarray]]) -> dict[str, float]:
-    """From each article's cues and its (bags, 2) labels, by Newton's method."""
+    """From each article's cues and its (bags, 2) labels."""
     names = list(articles[0][0])
     inputs = np.concatenate([np.stack([cues[name].ravel() for name in names], axis=1) for cues, _ in articles])
-    wanted, weights = np.concatenate([labels.ravel() for _, labels in articles]), np.zeros(len(names))
+    wanted = np.concatenate([labels.ravel() for _, labels in articles])
+    weights = logistic_regression(inputs, wanted, penalty=_PENALTY)
+    return dict(zip(names, weights.round(4).tolist(), strict=True))
+
+
+def logistic_regression(
+    inputs: np.ndarray, wanted: np.ndarray, counts: np.ndarray | float = 1.0, penalty: float = 0.0
+) -> np.ndarray:
+    """A weight for each column, by Newton's method. `counts` is how many cases each row stands for."""
+    weights = np.zeros(inputs.shape[1])
     for _ in range(25):
         chances = expit(inputs @ weights)
-        curvature = (inputs.T * chances * (1 - chances)) @ inputs + _PENALTY * np.eye(len(names))
-        weights -= np.linalg.solve(curvature, inputs.T @ (chances - wanted) + _PENALTY * weights)
-    return dict(zip(names, weights.round(4).tolist(), strict=True))
+        curvature = (inputs.T * counts * chances * (1 - chances)) @ inputs + penalty * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, inputs.T @ (counts * (chances - wanted)) + penalty * weights)
+    return weights
 
 
 def expit(odds: np.ndarray) -> np.ndarray:

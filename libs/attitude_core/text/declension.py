@@ -6,13 +6,11 @@ because "Трамп" and "Трампом" are common; "Обама" is not a form
 """
 
 import math
-import re
 from functools import cache
 from typing import NamedTuple
 
 from attitude_core.text import navec
-from attitude_core.text.caches import remembered
-from attitude_core.text.forms import case_forms, dictionary_forms
+from attitude_core.text.forms import case_endings, dictionary_forms
 from attitude_core.text.morphology import CASES
 
 MALE, FEMALE = 1, 2
@@ -32,54 +30,67 @@ class Reading(NamedTuple):
 
 
 class _Pattern(NamedTuple):
-    stem: re.Pattern[str]
+    stems: list[str]  # what they end with
     endings: tuple[str, ...]
     genders: int
     share: float  # roughly, of all names
 
 
+class _Slot(NamedTuple):
+    """One ending of a paradigm. Shares are of all the uses of a name."""
+
+    ending: str
+    endings: tuple[str, ...]
+    cases: int
+    own_share: float
+    others: list[tuple[str, float]]  # each other ending, and its share
+
+
+_Option = tuple[_Slot, int, float]  # with its paradigm's genders and share
+
+
 def _patterns(*rows: tuple[str, str, int, float]) -> list[_Pattern]:
     return [
-        _Pattern(re.compile(f"(?:{stem})$"), tuple(endings.replace("-", "").split(" ")), genders, share)
-        for stem, endings, genders, share in rows
+        _Pattern(stems.split(), tuple(endings.replace("-", "").split(" ")), genders, share)
+        for stems, endings, genders, share in rows
     ]
 
 
-_HARD, _VELAR, _HUSHING, _VOWEL = "[бвдзлмнпрстф]", "[гкх]", "[жчшщ]", "[аеиоуыэюя]"
+_HARD, _VELAR, _HUSHING, _VOWEL_BUT_I = "б в д з л м н п р с т ф", "г к х", "ж ч ш щ", "а е о у ы э ю я"
 _IN_A = [
     (_HARD, "а ы е у ой е", ANY_GENDER, 0.05),
     (_VELAR, "а и е у ой е", ANY_GENDER, 0.05),
     (_HUSHING, "а и е у ей е", ANY_GENDER, 0.03),
     ("ц", "а ы е у ей е", ANY_GENDER, 0.03),
-    ("[^и]", "я и е ю ей е", ANY_GENDER, 0.01),
+    (f"{_HARD} {_VELAR} {_HUSHING} {_VOWEL_BUT_I} ц й ь ъ", "я и е ю ей е", ANY_GENDER, 0.01),
     ("и", "я и и ю ей и", ANY_GENDER, 0.03),
 ]
 _PERSON_PATTERNS = _patterns(
-    ("ов|ев|ин|ын", "- а у а ым е", MALE, 0.5),
-    ("ов|ев|ин|ын", "а ой ой у ой ой", FEMALE, 0.2),
-    ("[сц]к", "ий ого ому ого им ом", MALE, 0.5),
+    ("ов ев ин ын", "- а у а ым е", MALE, 0.5),
+    ("ов ев ин ын", "а ой ой у ой ой", FEMALE, 0.2),
+    ("ск цк", "ий ого ому ого им ом", MALE, 0.5),
     (_HUSHING, "ий его ему его им ем", MALE, 0.1),
     (_VELAR, "ий ого ому ого им ом", MALE, 0.02),
     (_VELAR, "ой ого ому ого им ом", MALE, 0.01),
     (_HARD, "ый ого ому ого ым ом", MALE, 0.03),
     (_HARD, "ой ого ому ого ым ом", MALE, 0.01),
-    ("[сц]к", "ая ой ой ую ой ой", FEMALE, 0.2),
-    (f"{_HARD}|{_VELAR}", "ая ой ой ую ой ой", FEMALE, 0.015),
-    (f"{_HARD}|{_VELAR}", "- а у а ом е", MALE, 0.4),
-    (f"{_HUSHING}|ц", "- а у а ем е", MALE, 0.4),
-    (f"{_HUSHING}|ц", "- а у а ом е", MALE, 0.2),
-    ("[аеоуыэюя]", "й я ю я ем е", MALE, 0.1),
+    ("ск цк", "ая ой ой ую ой ой", FEMALE, 0.2),
+    (f"{_HARD} {_VELAR}", "ая ой ой ую ой ой", FEMALE, 0.015),
+    (f"{_HARD} {_VELAR}", "- а у а ом е", MALE, 0.4),
+    (f"{_HUSHING} ц", "- а у а ем е", MALE, 0.4),
+    (f"{_HUSHING} ц", "- а у а ом е", MALE, 0.2),
+    (_VOWEL_BUT_I, "й я ю я ем е", MALE, 0.1),
     ("и", "й я ю я ем и", MALE, 0.05),
     (_HARD, "ь я ю я ем е", MALE, 0.1),
     *_IN_A,
 )
 _THING_PATTERNS = _patterns(
-    (f"{_HARD}|{_VELAR}", "- а у - ом е", ANY_GENDER, 0.4),
-    (f"{_HUSHING}|ц", "- а у - ем е", ANY_GENDER, 0.4),
-    (_VOWEL, "й я ю й ем е", ANY_GENDER, 0.1),
+    (f"{_HARD} {_VELAR}", "- а у - ом е", ANY_GENDER, 0.4),
+    (f"{_HUSHING} ц", "- а у - ем е", ANY_GENDER, 0.4),
+    (f"{_VOWEL_BUT_I} и", "й я ю й ем е", ANY_GENDER, 0.1),
     (_HARD, "ь я ю ь ем е", ANY_GENDER, 0.1),
     (_HARD, "ь и и ь ью и", ANY_GENDER, 0.01),
-    ("ов|ев|ин", "о а у о ом е", ANY_GENDER, 0.1),
+    ("ов ев ин", "о а у о ом е", ANY_GENDER, 0.1),
     ("ь", "е я ю е ем е", ANY_GENDER, 0.1),
     *((stem, endings, genders, 3 * share) for stem, endings, genders, share in _IN_A),
 )
@@ -87,33 +98,37 @@ _THING_PATTERNS = _patterns(
 _FIXED_SHARES = {"о": 0.1, "и": 0.08, "е": 0.03, "у": 0.012, "ю": 0.005, "э": 0.05, "ы": 0.004, "а": 0.004, "я": 0.002}
 _FIXED_FEMALE_SHARE = 0.06
 _DICTIONARY_SHARE = 1.0
-_OBLIQUE_ENDING = re.compile("(?:ом|ем|ым|[сц]ким)$")
-_TAIL = 5  # letters: the longest ending and the end of its stem
+_GENDERS = {"masc": MALE, "femn": FEMALE}
+_OBLIQUE_ENDINGS = ("ом", "ем", "ым", "ским", "цким")
 _RARE = 70  # the vocabulary leaves out forms seen under 100 times
 
 
-@remembered
 def readings(word: str, person: bool) -> list[Reading]:
     """`word` is lower case, without ё."""
     if len(word) < 3 or not "а" <= word[-1] <= "я":
         return [Reading(word, ANY_GENDER, ALL_CASES, 1.0)]
-    paradigms = _dictionary_paradigms(word) if person else {}
-    for size, pattern in _fitting_patterns(word[-_TAIL:], person):
-        if len(stem := word[: len(word) - size]) > 1:
-            paradigms.setdefault((tuple([stem + end for end in pattern.endings]), pattern.genders), pattern.share)
+    options = _dictionary_slots(word) if person else []
+    listed = {(_declined(word, slot), genders) for slot, genders, _ in options} if options else ()
+    for tails, option in _pattern_slots(word[-2:], person):
+        fits = word.endswith(tails) and len(word) - len(option[0].ending) > 1
+        if fits and not (listed and (_declined(word, option[0]), option[1]) in listed):
+            options.append(option)
 
-    found, explained = [], 0.0
+    found, explained, seen = [], 0.0, navec.frequency(word)
     # Few names end like this in the nominative, and the dictionary has the common ones (Артём).
-    oblique = 0.05 if _OBLIQUE_ENDING.search(word) else 1.0
-    for (forms, genders), share in paradigms.items():
-        cases, fit = _fit(word, forms, person)
-        explained = max(explained, fit if cases != ALL_CASES else 0)
-        doubt = oblique if forms[0] == word and share < _DICTIONARY_SHARE else 1.0
-        found.append(Reading(forms[0], genders, cases, share * fit * doubt))
+    oblique = 0.05 if word.endswith(_OBLIQUE_ENDINGS) else 1.0
+    for slot, genders, share in options:
+        stem = word.removesuffix(slot.ending)
+        plain = stem + slot.endings[0]
+        fit = _fit(stem, slot, seen) if seen else 4.0 if plain != word and navec.frequency(plain) else 1.0
+        if fit > explained and slot.others:
+            explained = fit
+        doubt = oblique if plain == word and share < _DICTIONARY_SHARE else 1.0
+        found.append(Reading(plain, genders, slot.cases, share * fit * doubt))
 
-    unexplained = max(1 - explained, 0.05) if navec.frequency(word) else 1.0
+    unexplained = max(1 - explained, 0.05) if seen else 1.0
     if word[-1] in _FIXED_SHARES:
-        share = 0.3 if re.search("[иоуе]а$", word) else _FIXED_SHARES[word[-1]]
+        share = 0.3 if word.endswith(("иа", "оа", "уа", "еа")) else _FIXED_SHARES[word[-1]]
         found.append(Reading(word, ANY_GENDER, ALL_CASES, share * unexplained))
     else:
         genders = ANY_GENDER if not person or word.endswith(("ых", "их")) else FEMALE
@@ -122,51 +137,51 @@ def readings(word: str, person: bool) -> list[Reading]:
     return found
 
 
-@remembered
-def _fitting_patterns(tail: str, person: bool) -> list[tuple[int, _Pattern]]:
-    """Each pattern that has a form which ends like this, with the length of that form's ending."""
+@cache
+def _pattern_slots(last_two: str, person: bool) -> list[tuple[tuple[str, ...], _Option]]:
+    """The patterns' endings that can fit a word's last letters, each with the tails of the words that it does fit."""
     return [
-        (len(ending), pattern)
-        for ending, pattern in _endings_in(tail[-1], person)
-        if tail.endswith(ending) and pattern.stem.search(tail, 0, len(tail) - len(ending))
+        (tails, (_slot(ending, pattern.endings, person), pattern.genders, pattern.share))
+        for pattern in (_PERSON_PATTERNS if person else _THING_PATTERNS)
+        for ending in dict.fromkeys(pattern.endings)
+        if last_two.endswith(ending[-2:])
+        and (tails := tuple([stem + ending for stem in pattern.stems if last_two.endswith((stem + ending)[-2:])]))
     ]
 
 
-@cache
-def _endings_in(letter: str, person: bool) -> list[tuple[str, _Pattern]]:
-    patterns = _PERSON_PATTERNS if person else _THING_PATTERNS
-    return [(end, pattern) for pattern in patterns for end in dict.fromkeys(pattern.endings) if end[-1:] in letter]
-
-
-def _dictionary_paradigms(word: str) -> dict[tuple[tuple[str, ...], int], float]:
+def _dictionary_slots(word: str) -> list[_Option]:
     """First names and patronymics, where the dictionary knows genders and fleeting vowels (Павел, Павла)."""
-    paradigms = {}
+    found = {}
     for form in dictionary_forms(word):
         tag = form.grammemes
         if form.number == "sing" and ("Name" in tag or "Patr" in tag or ("Surn" in tag and "Fixd" not in tag)):
-            forms, genders = case_forms(form), {"masc": MALE, "femn": FEMALE}.get(form.gender, ANY_GENDER)
-            if word in forms:
-                paradigms[forms, genders] = _DICTIONARY_SHARE * (1 if "Name" in tag and "Fixd" not in tag else 0.3)
-    return paradigms
+            (own, endings), genders = case_endings(form), _GENDERS.get(form.gender, ANY_GENDER)
+            if own in endings:
+                share = _DICTIONARY_SHARE * (1 if "Name" in tag and "Fixd" not in tag else 0.3)
+                found[own, endings, genders] = _slot(own, endings, True), genders, share
+    return list(found.values())
 
 
-def _fit(word: str, forms: tuple[str, ...], person: bool) -> tuple[int, float]:
-    """The word's cases in a paradigm, and how much of its frequency the paradigm's other forms account for."""
-    cases, own, others = _shares(tuple(map(forms.index, forms)), forms.index(word), person)
-    seen = navec.frequency(word)
-    if not seen:
-        return cases, 4.0 if navec.frequency(forms[0]) else 1.0
-    if not others:
-        return cases, 1.0
+def _declined(word: str, slot: _Slot) -> tuple[str, ...]:
+    stem = word.removesuffix(slot.ending)
+    return tuple([stem + ending for ending in slot.endings])
+
+
+def _fit(stem: str, slot: _Slot, seen: int) -> float:
+    """How much of a word's frequency, `seen`, the other forms of a paradigm account for."""
+    if not slot.others:
+        return 1.0
     # A geometric mean, so that one form which is also a common word does not carry a false paradigm.
-    logs = sum([share * math.log((navec.frequency(forms[at]) or _RARE) / share) for at, share in others])
-    return cases, min(1.0, 2 * own * math.exp(logs / (1 - own)) / seen)
+    logs = 0.0
+    for ending, share in slot.others:
+        logs += share * math.log((navec.frequency(stem + ending) or _RARE) / share)
+    return min(1.0, 2 * slot.own_share * math.exp(logs / (1 - slot.own_share)) / seen)
 
 
 @cache
-def _shares(firsts: tuple[int, ...], own: int, person: bool) -> tuple[int, float, list[tuple[int, float]]]:
-    """`firsts` gives each case the first case with the same form. Returns `own`'s cases and share, and the others'."""
-    shares = dict.fromkeys(firsts, 0.0)
-    for first, share in zip(firsts, PERSON_CASES if person else THING_CASES, strict=True):
-        shares[first] += share
-    return sum(1 << case for case, first in enumerate(firsts) if first == own), shares.pop(own), list(shares.items())
+def _slot(own: str, endings: tuple[str, ...], person: bool) -> _Slot:
+    shares = dict.fromkeys(endings, 0.0)
+    for ending, share in zip(endings, PERSON_CASES if person else THING_CASES, strict=True):
+        shares[ending] += share
+    cases = sum(1 << case for case, ending in enumerate(endings) if ending == own)
+    return _Slot(own, endings, cases, shares.pop(own), list(shares.items()))

@@ -1,83 +1,98 @@
-"""pymorphy3's readings in a form that is quick to use. It rebuilds a tag's parts and a word's lexeme at every use."""
+"""A word's readings as places in pymorphy3's paradigms. All words at one place share one `Form` and its inflections."""
 
-from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pymorphy3.analyzer import Parse
 from pymorphy3.tagset import OpencorporaTag
 
 from attitude_core.text.caches import remembered
-from attitude_core.text.morphology import CASES, PROPER, analyzer, fold, in_dictionary
+from attitude_core.text.morphology import CASES, PROPER, analyzer, fold
 
 _CASE_VARIANTS = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
 
 
 class Form(NamedTuple):
-    parse: Parse
     grammemes: frozenset[str]
     part_of_speech: str
     number: str
     gender: str
     case_bit: int
     is_proper: bool
+    tag: str
+    paradigm: int
+    place: int
 
 
 @remembered
-def forms(word: str) -> list[Form]:
-    """Readings of a lower-case word, likeliest first, guessed if the dictionary lacks it."""
-    return [Form(parse, *_grammar(parse.tag)) for parse in analyzer().parse(word)]
+def dictionary_forms(word: str) -> tuple[Form, ...]:
+    """Readings of a lower-case word, likeliest first. It may have е for ё."""
+    morph = analyzer()
+    spellings = morph.dictionary.words.similar_item_values(word, morph.char_substitutes)
+    found = [_form(*place) for places in spellings for place in places]
+    if len(found) > 1:
+        shares = morph.prob_estimator.p_t_given_w
+        found.sort(key=lambda form: -shares.get(f"{word}:{form.tag}", 0))
+    return tuple(found)
 
 
 @remembered
-def dictionary_forms(word: str) -> list[Form]:
-    return forms(word) if in_dictionary(word) else []
+def guessed_forms(word: str) -> tuple[Form, ...]:
+    """For a word that the dictionary lacks, by its ending or by its part after a hyphen. This is slow."""
+    places = (_place(parse.methods_stack) for parse in analyzer().parse(word))
+    return tuple(_form(*place) for place in places if place)
 
 
-def nominative(form: Form) -> str:
+def nominative(word: str, form: Form) -> str:
     """Folded, and empty if there is none."""
-    return _by_paradigm(_nominative, form.parse)[0]
+    change = _to_nominative(form.paradigm, form.place)
+    return fold(word).removesuffix(change[0]) + change[1] if change else ""
 
 
-def case_forms(form: Form) -> tuple[str, ...]:
-    """The word in each of CASES, folded, in the same number and gender."""
-    return _by_paradigm(_case_forms, form.parse)
+def case_endings(form: Form) -> tuple[str, tuple[str, ...]]:
+    """The form's own ending, and the ending in each of CASES with the same number and gender. They are folded."""
+    return _case_endings(form.paradigm, form.place)
+
+
+def _place(steps: tuple[tuple[Any, ...], ...]) -> tuple[int, int] | None:
+    """The first step of a parse is (analyzer, word, paradigm, place), or (analyzer, left steps, right steps)."""
+    first = steps[0]
+    return _place(first[2]) if len(first) == 3 else (first[2], first[3]) if len(first) == 4 else None
 
 
 @cache
-def _grammar(tag: OpencorporaTag) -> tuple[frozenset[str], str, str, str, int, bool]:
+def _form(paradigm: int, place: int) -> Form:
+    return Form(*_grammar(analyzer().dictionary.build_tag_info(paradigm, place)), paradigm, place)
+
+
+@cache
+def _grammar(tag: OpencorporaTag) -> tuple[frozenset[str], str, str, str, int, bool, str]:
     case = _CASE_VARIANTS.get(tag.case, tag.case)
     part_of_speech, number, gender = (str(part or "") for part in (tag.POS, tag.number, tag.gender))
     bit = 1 << CASES.index(case) if case in CASES else 0
-    return tag.grammemes, part_of_speech, number, gender, bit, bool(PROPER & tag.grammemes)
+    return tag.grammemes, part_of_speech, number, gender, bit, bool(PROPER & tag.grammemes), str(tag)
 
 
-def _nominative(parse: Parse) -> tuple[str, ...]:
-    found = parse.inflect({"nomn"})
-    return (fold(found.word) if found else "",)
+@cache
+def _paradigm(number: int) -> list[tuple[str, OpencorporaTag, str]]:
+    """Each place's prefix, tag and ending."""
+    places: list[tuple[str, OpencorporaTag, str]] = analyzer().dictionary.build_paradigm_info(number)
+    return places
 
 
-def _case_forms(parse: Parse) -> tuple[str, ...]:
-    line = _grammar(parse.tag)[2:4]
-    words = {str(form.tag.case): form.word for form in reversed(parse.lexeme) if _grammar(form.tag)[2:4] == line}
-    return tuple(fold(words.get(case, parse.word)) for case in CASES)
+@cache
+def _to_nominative(paradigm: int, place: int) -> tuple[str, str] | None:
+    """The ending at a place, and at the nominative whose grammar is nearest."""
+    prefix, own, ending = _paradigm(paradigm)[place]
+    grammemes = own.grammemes
+    options = [(tag, end) for start, tag, end in _paradigm(paradigm) if "nomn" in tag.grammemes and start == prefix]
+    if not options:
+        return None
+    _, best = max(options, key=lambda o: 10 * len(grammemes & o[0].grammemes) - len(grammemes ^ o[0].grammemes))
+    return fold(ending), fold(best)
 
 
-# For an inflection and a place in a paradigm: how many letters to cut, and the endings to add.
-_endings: dict[tuple[object, int, int], tuple[int, list[str]]] = {}
-
-
-def _by_paradigm(inflection: Callable[[Parse], tuple[str, ...]], parse: Parse) -> tuple[str, ...]:
-    """Dictionary words at one place of one paradigm differ only in their stems, so the first of them shows the rest."""
-    method, *guesses = parse.methods_stack
-    if guesses or len(method) != 4:  # the analyzer, the word, its paradigm and its place there
-        return inflection(parse)
-    word, key = fold(parse.word), (inflection, method[2], method[3])
-    if key not in _endings:
-        found = inflection(parse)
-        stem = next(n for n in range(len(word), -1, -1) if all(form.startswith(word[:n]) for form in found))
-        if not stem:
-            return found
-        _endings[key] = len(word) - stem, [form[stem:] for form in found]
-    cut, endings = _endings[key]
-    return tuple([word[: len(word) - cut] + ending for ending in endings])
+@cache
+def _case_endings(paradigm: int, place: int) -> tuple[str, tuple[str, ...]]:
+    _, own, ending = _paradigm(paradigm)[place]
+    line = [(tag.grammemes, end) for _, tag, end in _paradigm(paradigm) if _grammar(tag)[2:4] == _grammar(own)[2:4]]
+    return fold(ending), tuple(fold(next((end for tags, end in line if case in tags), ending)) for case in CASES)

@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 from babel import Locale
 
 from attitude_core.records import EntityType
-from attitude_core.text.caches import remembered
 from attitude_core.text.morphology import fold
 
 # CLDR entries that are codes for software, not places that news names.
@@ -25,9 +24,10 @@ class Known(NamedTuple):
     is_body: bool = False  # a kind of body that many countries have
 
 
-@remembered
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, ё, quotes or hyphens."""
+    if name.isalpha():
+        return fold(name)
     if name.replace(" ", "").isalpha():
         return " ".join(fold(name).split())
     return " ".join(_KEY_PART.findall(fold(unicodedata.normalize("NFC", name))))
@@ -45,7 +45,7 @@ def entity_key(name: str) -> str:
 
 def compound_name(name: str) -> str | None:
     """A listed name of two parts that both decline, in any case: "Боснии и Герцеговины"."""
-    return _compounds().get(_ENDING.sub("", name_key(name)))
+    return _compounds().get(_ENDING.sub("", name_key(name))) if not name.isalpha() else None
 
 
 @cache

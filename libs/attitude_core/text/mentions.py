@@ -1,14 +1,16 @@
 """Mentions of people, organisations and places, and repairs to the tagger's spans."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from attitude_core.records import EntityType
+from attitude_core.text.arrays import ranges
 from attitude_core.text.caches import remembered
 from attitude_core.text.forms import dictionary_forms
 from attitude_core.text.inflection import inflect
@@ -39,6 +41,12 @@ class Owned(NamedTuple):
     known: Known
 
 
+def extents(mentions: Sequence[Mention]) -> tuple[np.ndarray, np.ndarray]:
+    """First tokens, and lengths."""
+    firsts, stops = (np.fromiter(map(itemgetter(end), mentions), np.int64, len(mentions)) for end in (0, 1))
+    return firsts, stops - firsts
+
+
 def written(tokens: Tokens, mention: Mention) -> str:
     """The mention's cleaned words, spaced as in the text."""
     first, stop, _ = mention
@@ -56,15 +64,15 @@ def written(tokens: Tokens, mention: Mention) -> str:
 
 def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     """Trim, split and complete what the tagger found, in text order."""
-    mentions = []
+    mentions, words, openings = [], tokens.words, set(tokens.bounds.tolist())
     for mention in tagged:
-        size = mention.stop - mention.first
-        if size == 1 and _can_be_a_name(tokens.words[mention.first], mention.type, False):
+        first, stop, kind = mention
+        if _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
             mentions.append(mention)  # most are such, and need no more thought
-        elif size <= _LONGEST_NAME:
-            mentions += filter(None, [_trim(tokens, part) for part in _split(tokens, mention)])
-    mentions = _without_opening_words(tokens, mentions)
-    return sorted(mentions + list(_missed(tokens, mentions)))
+        elif stop - first <= _LONGEST_NAME:
+            mentions += filter(None, [_trim(tokens, part, openings) for part in _split(tokens, mention)])
+    mentions = _without_opening_words(words, mentions, openings)
+    return sorted(mentions + list(_missed(tokens, mentions, openings)))
 
 
 def attach_owners(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
@@ -141,6 +149,14 @@ def _lists_body_of(owner: str) -> bool:
     return any(key.endswith(ending) for key in known_names())
 
 
+def _is_plain(words: list[str], mention: Mention, openings: set[int]) -> bool:
+    """Whether a mention of several words has nothing to split or trim."""
+    first, stop, kind = mention
+    if stop - first > _LONGEST_NAME or not words[first][0].isupper() or not "".join(words[first:stop]).isalpha():
+        return False
+    return not _is_country(words[first]) and not (kind == "PER" and first in openings)
+
+
 def _split(tokens: Tokens, mention: Mention) -> Iterator[Mention]:
     """Франция—Турция is two names, and so is a name with its abbreviation in brackets."""
     words = tokens.words[mention.first : mention.stop]
@@ -159,14 +175,14 @@ def _split(tokens: Tokens, mention: Mention) -> Iterator[Mention]:
     yield mention
 
 
-def _trim(tokens: Tokens, mention: Mention) -> Mention | None:
+def _trim(tokens: Tokens, mention: Mention, openings: set[int]) -> Mention | None:
     """Drop punctuation at the edges, and close a quote that opens inside."""
     words, (first, stop, _) = tokens.words, mention
     while first < stop and not words[first][0].isalnum():
         first += 1
     while first < stop and (":" in words[stop - 1] or not (words[stop - 1][0].isalnum() or words[stop - 1] == "+")):
         stop -= 1
-    if mention.type == "PER" and stop - first > 1 and _describes(tokens, first):
+    if mention.type == "PER" and stop - first > 1 and _describes(words[first], first in openings):
         first += 1
     if stop - first == 1:
         quoted = first > 0 and words[first - 1] in _QUOTES
@@ -192,39 +208,28 @@ def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
     return entity_type == "PER" or any(form.part_of_speech == "NOUN" for form in known)
 
 
-def _describes(tokens: Tokens, at: int) -> bool:
+def _describes(word: str, opens: bool) -> bool:
     """An ordinary word before a name, capitalised only because it opens the sentence: "Карьера Петрова"."""
-    word = tokens.words[at]
     if not word[0].isupper():
         return word[0].isdigit()
-    known = dictionary_forms(word.lower())
-    return len(word) > 4 and bool(known) and not any(form.is_proper for form in known) and _opens(tokens, at)
+    known = dictionary_forms(word.lower()) if opens and len(word) > 4 else ()
+    return bool(known) and not any(form.is_proper for form in known)
 
 
-def _opens(tokens: Tokens, at: int) -> bool:
-    return bool(tokens.bounds[tokens.bounds.searchsorted(at)] == at)
-
-
-def _without_opening_words(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
+def _without_opening_words(words: list[str], mentions: list[Mention], openings: set[int]) -> list[Mention]:
     """An ordinary word that opens a sentence ("Вратарь отбил") is a name only if the document shows so elsewhere."""
-    words = tokens.words
     doubtful = {
-        mention
-        for mention in mentions
-        if mention.stop - mention.first == 1
-        and _is_ordinary(words[mention.first])
-        and _opens_speech(tokens, mention.first)
+        first
+        for first, stop, _ in mentions
+        if stop == first + 1
+        and (first in openings or (first - 1 in openings and words[first - 1] in "—–"))
+        and _is_ordinary(words[first])
     }
     if not doubtful:
         return mentions
-    shown = {
-        _stem(words[at]) for mention in mentions if mention not in doubtful for at in (mention.first, mention.stop - 1)
-    }
-    return [mention for mention in mentions if mention not in doubtful or _stem(words[mention.first]) in shown]
-
-
-def _opens_speech(tokens: Tokens, at: int) -> bool:
-    return _opens(tokens, at) or (tokens.words[at - 1] in "—–" and _opens(tokens, at - 1))
+    ends = {words[at] for first, stop, _ in mentions if first not in doubtful for at in (first, stop - 1)}
+    shown = set(map(_stem, ends))
+    return [mention for mention in mentions if mention.first not in doubtful or _stem(words[mention.first]) in shown]
 
 
 @remembered
@@ -235,20 +240,19 @@ def _is_ordinary(word: str) -> bool:
     return bool(known) and not word.isupper() and not any(form.is_proper for form in known) and not known_entity(word)
 
 
-def _missed(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
+def _missed(tokens: Tokens, mentions: list[Mention], openings: set[int]) -> Iterator[Mention]:
     """Listed countries that the tagger passed over, and names that it found elsewhere in the document."""
     words = tokens.words
-    taken = {at for first, stop, _ in mentions for at in range(first, stop)}
+    capitals = has(tokens.codes, CAPITAL) & np.repeat(tokens.russian, np.diff(tokens.bounds))
+    capitals[ranges(*extents(mentions))] = False
     seen = {_stem(words[stop - 1]): kind for first, stop, kind in mentions if stop - first == 1 or kind == "PER"}
-    for at in np.flatnonzero(has(tokens.codes, CAPITAL) & np.repeat(tokens.russian, np.diff(tokens.bounds))).tolist():
-        if at not in taken:
-            word = words[at]
-            kind = "LOC" if _is_country(word) else seen.get(_stem(word)) if len(word) > 2 else None
-            if kind and ((not _opens(tokens, at) and tokens.codes.item(at - 1) & WORD) or _only_a_name(word)):
-                yield Mention(at, at + 1, kind)
+    for at in np.flatnonzero(capitals).tolist():
+        word = words[at]
+        kind = "LOC" if _is_country(word) else seen.get(_stem(word)) if len(word) > 2 else None
+        if kind and ((at not in openings and tokens.codes.item(at - 1) & WORD) or _only_a_name(word)):
+            yield Mention(at, at + 1, kind)
 
 
-@remembered
 def _is_country(word: str) -> bool:
     return fold(word) in _country_forms()
 

@@ -47,7 +47,8 @@ def row(word: str) -> int:
 
 def frequency(word: str) -> int:
     rows, counts = vocabulary()
-    return counts.item(rows[word]) if word in rows else 0
+    found = rows.get(word)
+    return 0 if found is None else counts.item(found)
 
 
 @cache
@@ -57,6 +58,12 @@ def quantized_vectors() -> tuple[np.ndarray, np.ndarray]:
     rows, _, parts, centroids = np.frombuffer(data, "<u4", 4).tolist()
     numbers = np.frombuffer(data, np.uint8, rows * parts, offset=16).reshape(rows, parts)
     return numbers, np.frombuffer(data, "<f4", offset=16 + rows * parts).reshape(parts, centroids, -1)
+
+
+def limits() -> np.ndarray:
+    """The largest size that each dimension has in any vector."""
+    largest: np.ndarray = abs(quantized_vectors()[1]).max(axis=1).ravel()
+    return largest
 
 
 def vectors(rows: np.ndarray) -> np.ndarray:

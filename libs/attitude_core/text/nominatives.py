@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from attitude_core.text.caches import remembered
 from attitude_core.text.declension import ALL_CASES, ANY_GENDER, FEMALE, MALE, readings
-from attitude_core.text.forms import Form, dictionary_forms, forms, nominative
+from attitude_core.text.forms import Form, dictionary_forms, guessed_forms, nominative
 from attitude_core.text.known import known_names, name_key
-from attitude_core.text.morphology import CASES, copy_case, fold, may_have_yo
+from attitude_core.text.morphology import CASES, PROPER, copy_case, fold, may_have_yo, parses
 
 _WORD = re.compile(r"([^\W_]+(?:['’][^\W_]+)?)")
 _HYPHENATED_WORD = re.compile(r"([^\W_]+(?:[-'’][^\W_]+)*)")
@@ -22,6 +22,7 @@ _SLOTS_OF = {
 _UNDECLINED = 0.004  # the odds that a word before the last stays as it is
 _PARTICLE = 30  # how much likelier that is for Жан-Клоду, бен Али and Ким Чен Ыну
 _KNOWN_BONUS = 100
+_ADJECTIVE_ENDINGS = tuple("ый ий ой ей ая яя ое ее ые ие го му ым им ом ем ую юю ых их ми ся".split())
 
 _Agreement = tuple[str, str] | None  # a noun's number and gender, where the dictionary gives them
 
@@ -126,13 +127,15 @@ def _is_known(name: str) -> bool:
 
 
 def _adjectives(word: str) -> list[Form]:
-    return [form for form in forms(word) if form.part_of_speech in ("ADJF", "PRTF")]
+    forms = dictionary_forms(word) or (guessed_forms(word) if word.endswith(_ADJECTIVE_ENDINGS) else ())
+    return [form for form in forms if form.part_of_speech in ("ADJF", "PRTF")]
 
 
 def _modifies(word: str, following: str) -> bool:
-    return bool(_adjectives(word.lower())) and any(
-        form.part_of_speech in ("NOUN", "ADJF", "PRTF") for form in forms(fold(following))
-    )
+    if not _adjectives(word.lower()):
+        return False
+    forms = dictionary_forms(lower := fold(following)) or guessed_forms(lower)
+    return any(form.part_of_speech in ("NOUN", "ADJF", "PRTF") for form in forms)
 
 
 @remembered
@@ -148,7 +151,7 @@ def _head_readings(word: str) -> list[tuple[str, int, float, _Agreement]]:
     found: list[tuple[str, int, float, _Agreement]] = []
     for form in places or common or (_adjectives(lower) if listed or "ск" in lower[-5:] else ()):
         plural = form.number == "plur" and "Pltm" not in form.grammemes
-        if plain := nominative(form):
+        if plain := nominative(lower, form):
             found.append((plain, form.case_bit, 0.1 if plural else 1.0, (form.number, form.gender)))
     if not places and (nouns or not listed):
         # A foreign name can look like a form of a common word: Хама is not the genitive of "хам".
@@ -165,7 +168,7 @@ def _agreeing(word: str, noun: _Agreement) -> dict[int, str]:
     found = {}
     for form in reversed(_adjectives(word.lower())):
         if form.case_bit and (noun is None or (form.number == noun[0] and form.gender in ("", noun[1]))):
-            found[form.case_bit.bit_length() - 1] = fold(word) if form.case_bit == 1 else nominative(form)
+            found[form.case_bit.bit_length() - 1] = fold(word) if form.case_bit == 1 else nominative(word, form)
     return {case: _respell(word, plain) for case, plain in found.items() if plain}
 
 
@@ -183,7 +186,7 @@ def _respell(written: str, plain: str) -> str:
 def _with_yo(plain: str) -> str:
     if not may_have_yo(plain):
         return plain
-    known = [form for form in dictionary_forms(plain) if form.case_bit == 1]
-    proper = [form.parse.word for form in known if form.is_proper]
+    known = [parse for parse in parses(plain) if "nomn" in parse.tag.grammemes]
+    proper: list[str] = [parse.word for parse in known if PROPER & parse.tag.grammemes]
     # Names are listed both ways (Пётр, Петр); ordinary words that are, differ in meaning (небо, нёбо).
-    return max(proper) if proper else min((form.parse.word for form in known), default=plain)
+    return max(proper) if proper else min((parse.word for parse in known), default=plain)
