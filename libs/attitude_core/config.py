@@ -4,7 +4,16 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from attitude_core.errors import AttitudesError
 
@@ -65,9 +74,10 @@ class Stage(Strict):
 
 
 class TeacherConfig(Strict):
-    """The pretrained model of another config labels `news`, which makes the corpus `taught`."""
+    """The model of another config, before its tuning, labels `news`. That makes the corpus `taught`."""
 
     config: Path
+    seeds: tuple[NonNegativeInt, ...] = ()  # a model for each, whose chances are averaged; by default the config's own
     news: str  # a file, folder or glob; $ATTITUDES_DATA stands for the corpora's folder
     articles: PositiveInt = 5000
     sentences: PositiveInt = 30_000

@@ -19,6 +19,7 @@ from attitude_core.features.stand_ins import Passage
 from attitude_core.models import stages, training
 from attitude_core.models.extractor import Extractor
 from attitude_core.models.featurizer import feature_rows
+from attitude_core.models.model import Model, predict
 from attitude_core.models.tagger import Tagger
 from attitude_core.models.transformer import Encoder
 from attitude_core.records import Article
@@ -94,25 +95,52 @@ def test_it_takes_an_empty_text_and_an_endless_sentence(trained):
     assert [(result.get("error"), len(result["entities"])) for result in results] == [(None, 0), (None, 2)]
 
 
-def test_a_model_learns_from_its_teachers_labels_alone_and_a_second_run_reuses_them(trained, tmp_path, monkeypatch):
-    (news := tmp_path / "news.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
+def pupil(folder, name, features, teacher):
+    """Writes the config of a model that learns from its teacher's labels alone."""
+    (news := folder / "news.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
     stage = {"steps": 80, "learning_rate": 0.02, "corpora": {"taught": {"terms": 18}}}
-    config = TrainConfig(
-        name="pupil",
-        features=trained / "features",
-        out=tmp_path / "model",
-        checkpoints=tmp_path / "checkpoints",
-        teacher={"config": trained / "accurate.yaml", "news": str(news)},
-        distilling=stage,
-        tuning=stage | {"steps": 2, "learning_rate": 0.001},
-        **NETWORK,
-    )
+    settings = NETWORK | {
+        "name": name,
+        "features": str(features),
+        "out": str(folder / name),
+        "checkpoints": str(folder / "checkpoints"),
+        "teacher": teacher | {"config": str(teacher["config"]), "news": str(news)},
+        "distilling": stage,
+        "tuning": stage | {"steps": 2, "learning_rate": 0.001},
+    }
+    (file := folder / f"{name}.yaml").write_text(yaml.safe_dump(settings))
+    return load_config(file, TrainConfig)
+
+
+def test_a_model_learns_from_its_teachers_labels_alone_and_a_second_run_reuses_them(trained, tmp_path, monkeypatch):
+    config = pupil(tmp_path, "pupil", trained / "features", {"config": trained / "accurate.yaml"})
     list(training.train(config))
     assert findings(config.out) == findings(trained / "out")
 
     monkeypatch.setattr(stages.distillation, "teach", lambda *_: pytest.fail("the labels were made again"))
     [run] = training.train(config)
     assert list(run.curves) == ["tuning_loss"]
+
+
+def test_pupils_of_several_seeds_teach_in_their_turn_and_pass_on_their_own_lessons(trained, tmp_path):
+    pupil(tmp_path, "middle", trained / "features", {"config": trained / "accurate.yaml"})
+    config = pupil(tmp_path, "last", trained / "features", {"config": tmp_path / "middle.yaml", "seeds": [0, 1]})
+    list(training.train(config))
+    assert findings(config.out) == findings(trained / "out")
+
+    taught = stages.Stages(config).corpora(config.tuning)["taught"]
+    teachers = [Model.load(folder).network for folder in config.checkpoints.glob("middle-distilling-*")]
+    assert (len(teachers), len(taught)) == (2, 2 * len(TEXTS))
+    first, second = (predict(teacher, taught[0].terms).pairs for teacher in teachers)
+    assert not np.allclose(first, second, atol=1e-4)
+    np.testing.assert_allclose(taught[0].lesson.pairs, (first + second) / 2, atol=1e-5)
+
+
+def test_a_circle_of_teachers_is_refused(trained, tmp_path):
+    pupil(tmp_path, "hen", trained / "features", {"config": tmp_path / "egg.yaml"})
+    config = pupil(tmp_path, "egg", trained / "features", {"config": tmp_path / "hen.yaml"})
+    with pytest.raises(AttitudesError, match="its own teacher"):
+        list(training.train(config))
 
 
 def test_an_encoder_with_too_few_layers_is_refused(tmp_path):

@@ -32,20 +32,20 @@ _RANDOM_SHARE = 0.15
 _SENTENCES_AT_ONCE = 200
 
 
-def teach(config: TeacherConfig, pupil: Callable[[], Network], teacher: Callable[[], Network], folder: Path) -> None:
-    """The teacher is slow, so it mostly gets the sentences in which the pupil sees something."""
-    candidates = sorted(_candidates(config, pupil()), key=lambda candidate: -candidate[0])
+def teach(config: TeacherConfig, pupil: Network, teachers: Callable[[], list[Network]], folder: Path) -> None:
+    """Teachers are slow, so they mostly get the sentences in which the pupil sees something."""
+    candidates = sorted(_candidates(config, pupil), key=lambda candidate: -candidate[0])
     if not candidates:
         raise AttitudesError(f"{config.news} holds no Russian sentence with a name.")
     surest = round(config.sentences * (1 - _RANDOM_SHARE))
     rest = candidates[surest:]
     chosen = candidates[:surest] + random.Random(0).sample(rest, min(len(rest), config.sentences - surest))
-    network = teacher()
+    networks = teachers()  # only now, since they may take hours to train
     rows: list[dict[str, np.ndarray]] = []
     with progress("teacher: labelling", len(chosen)) as advance:
         for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
             sentences = [_with_described_people(terms) for _, terms in chosen[start : start + _SENTENCES_AT_ONCE]]
-            rows += _labelled(network, sentences)
+            rows += _labelled(networks, sentences)
             advance(len(sentences))
     pq.write_table(pa.Table.from_pylist(rows), folder / _FILE)
 
@@ -62,10 +62,13 @@ def load(folder: Path) -> list[Example]:
     return found
 
 
-def _labelled(teacher: Network, sentences: list[Terms]) -> Iterator[dict[str, np.ndarray]]:
-    found, firsts = predict(teacher, join(sentences)), np.cumsum([len(terms.places) for terms in sentences])[:-1]
-    pairs = np.split(found.pairs, np.minimum(found.subjects, found.objects).searchsorted(firsts))
-    for terms, own_pairs, own_mentions in zip(sentences, pairs, np.split(found.mentions, firsts), strict=True):
+def _labelled(teachers: list[Network], sentences: list[Terms]) -> Iterator[dict[str, np.ndarray]]:
+    joined, firsts = join(sentences), np.cumsum([len(terms.places) for terms in sentences])[:-1]
+    found = [predict(teacher, joined) for teacher in teachers]
+    first_pairs = np.minimum(found[0].subjects, found[0].objects).searchsorted(firsts)
+    pairs = np.split(np.mean([own.pairs for own in found], axis=0), first_pairs)
+    mentions = np.split(np.mean([own.mentions for own in found], axis=0), firsts)
+    for terms, own_pairs, own_mentions in zip(sentences, pairs, mentions, strict=True):
         chances = {"pairs": own_pairs.ravel(), "mentions": own_mentions.ravel()}
         yield {"codes": terms.codes, "places": terms.places, "entities": terms.entities, **chances}
 

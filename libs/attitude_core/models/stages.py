@@ -3,14 +3,13 @@
 import copy
 import random
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import torch
 
-from attitude_core.config import Stage, Thresholds, TrainConfig, load_config
+from attitude_core.config import Stage, TeacherConfig, Thresholds, TrainConfig, load_config
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import Example, examples, merge_repeats
 from attitude_core.features.table import read_manifest, read_rows
@@ -40,7 +39,8 @@ def withhold(rows: Sequence[Example]) -> tuple[list[Example], list[Example]]:
 
 
 class Stages:
-    def __init__(self, config: TrainConfig) -> None:
+    def __init__(self, config: TrainConfig, files: Sequence[Path] = ()) -> None:
+        """`files` are the teachers' configs that led to this one."""
         for name, stage in (("pretraining", config.pretraining), ("distilling", config.distilling)):
             if stage and ATTITUDE_CORPUS in stage.corpora:
                 raise AttitudesError(
@@ -54,7 +54,7 @@ class Stages:
         self._pretrained: Network | None = None
         self._inputs = config.model_dump(mode="json", include=_SHARED_SETTINGS)
         self._inputs["features"] = read_manifest(config.features)["id"]
-        self._teacher = Stages(_teachers_config(config.teacher.config)) if config.teacher else None
+        self._teachers = _teachers(config.teacher, files) if config.teacher else []
 
     def corpora(self, stage: Stage) -> dict[str, list[Example]]:
         for name, diet in stage.corpora.items():
@@ -80,8 +80,7 @@ class Stages:
         def distil(folder: Path) -> None:
             _save(self._run_shared(self.pretrained(), stage, "distilling"), folder)
 
-        inputs = [self._inputs, self._teaching_inputs(), stage.model_dump(mode="json")]
-        return kept(self.config.checkpoints, f"{self.config.name}-distilling", inputs, distil, _load)
+        return kept(self.config.checkpoints, f"{self.config.name}-distilling", self._base_inputs(), distil, _load)
 
     def run(
         self, start: Network, stage: Stage, data: Mapping[str, Sequence[Example]], title: str
@@ -123,22 +122,34 @@ class Stages:
             network.freeze()
         _save(network, folder)
 
-    def _teaching_inputs(self) -> Any:
+    def _base_inputs(self) -> list[Any]:
+        stage = self.config.distilling
+        return [self._inputs, self._teaching_inputs(), stage.model_dump(mode="json")] if stage else [self._inputs]
+
+    def _teaching_inputs(self) -> list[Any] | None:
         """The pupil only picks the sentences, so its other seeds and settings share the labels."""
-        if not self._teacher or not self.config.teacher:
+        if not self.config.teacher:
             return None
-        return [self._teacher._inputs, self.config.teacher.model_dump(mode="json", exclude={"config"})]
+        teachers = [part for teacher in self._teachers for part in teacher._base_inputs()]
+        return [*teachers, self.config.teacher.model_dump(mode="json", exclude={"config", "seeds"})]
 
     def _taught(self) -> list[Example]:
-        if not self._teacher or not self.config.teacher:
+        """With what the teachers were taught themselves, which they render only in part."""
+        if not (settings := self.config.teacher):
             raise AttitudesError(f"The corpus `{distillation.TAUGHT}` needs a `teacher`, and the config has none.")
-        teach = partial(distillation.teach, self.config.teacher, self.pretrained, self._teacher.pretrained)
-        return kept(self.config.checkpoints, distillation.TAUGHT, self._teaching_inputs(), teach, distillation.load)
+
+        def teach(folder: Path) -> None:
+            distillation.teach(settings, self.pretrained(), lambda: [own.base() for own in self._teachers], folder)
+
+        own = kept(self.config.checkpoints, distillation.TAUGHT, self._teaching_inputs(), teach, distillation.load)
+        return own + self._teachers[0]._taught() if self._teachers[0].config.teacher else own
 
 
-def _teachers_config(path: Path) -> TrainConfig:
-    """Only its pretraining counts."""
-    return load_config(path, TrainConfig).model_copy(update={"teacher": None})
+def _teachers(settings: TeacherConfig, files: Sequence[Path]) -> list[Stages]:
+    if (file := settings.config.resolve()) in files:
+        raise AttitudesError(f"{settings.config} is its own teacher, or its teacher's. Give another teacher.config.")
+    config = load_config(settings.config, TrainConfig)
+    return [Stages(config.model_copy(update={"seed": s}), [*files, file]) for s in settings.seeds or [config.seed]]
 
 
 def _save(network: Network, folder: Path) -> None:
