@@ -55,6 +55,7 @@ def stage(pending: DataFrame, scratch: Location, partitions: int) -> tuple[list[
         for batch in batches:
             articles = zip(batch["title"].to_pylist(), batch["text"].to_pylist(), strict=True)
             signed = batch.append_column("signature", pa.array([signature(*article) for article in articles]))
+            signed = signed.append_column("chars", _lengths(batch))
             writer = writer or (scratch / name).parquet_writer(signed.schema)
             writer.write_batch(signed)
             rows += len(batch)
@@ -64,8 +65,7 @@ def stage(pending: DataFrame, scratch: Location, partitions: int) -> tuple[list[
 
     order = (F.asc_nulls_last("date"), "file", "position")
     ordered = pending.repartitionByRange(partitions, *order).sortWithinPartitions(*order)
-    sized = ordered.withColumn("chars", F.length("title") + F.length("text"))
-    files = sorted(sized.mapInArrow(write, "partition long, name string, rows long").collect())
+    files = sorted(ordered.mapInArrow(write, "partition long, name string, rows long").collect())
     return [scratch / file["name"] for file in files], sum(file["rows"] for file in files)
 
 
@@ -87,7 +87,7 @@ def outdated_work(store: Store, model: str, since: date | None, until: date | No
             continue
         for group in _located(file, columns):
             work = group.filter(wanted).rename_columns({"model": "replaced_model", "chunk": "replaces"})
-            work = work.append_column("chars", pc.add(pc.utf8_length(work["title"]), pc.utf8_length(work["text"])))
+            work = work.append_column("chars", _lengths(work))
             work = work.append_column("versions", pa.array([[]] * len(work), INDEX.field("versions").type))
             yield work.drop_columns(["title", "text"])
 
@@ -191,6 +191,10 @@ def _located(file: Location, columns: list[str]) -> Iterator[pa.Table]:
         rows = pa.array(np.arange(start, start + len(group)))
         yield group.append_column("path", pa.repeat(file.path, len(group))).append_column("row", rows)
         start += len(group)
+
+
+def _lengths(articles: pa.Table | pa.RecordBatch) -> pa.Array | pa.ChunkedArray:
+    return pc.add(pc.utf8_length(articles["title"]), pc.utf8_length(articles["text"]))
 
 
 def _stamped(rows: pa.Table, model: str, chunk: int) -> pa.Table:

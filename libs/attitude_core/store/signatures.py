@@ -30,7 +30,9 @@ def signature(title: str, text: str) -> bytes:
     shingles = hashes[:-2] * np.uint32(0x9E3779B1) + hashes[1:-1] * np.uint32(0x85EBCA77) + hashes[2:]
     for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):  # MurmurHash3's last step
         shingles = (shingles ^ shingles >> shift) * np.uint32(factor)
-    return bytes((_FACTORS * shingles + _OFFSETS).min(axis=1).astype("<u2").tobytes())
+    permuted = _FACTORS * shingles
+    permuted += _OFFSETS
+    return bytes(permuted.min(axis=1).astype("<u2").tobytes())
 
 
 def _words(text: str) -> list[bytes]:
