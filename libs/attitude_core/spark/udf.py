@@ -16,6 +16,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core import bundle
 from attitude_core.records import Article
+from attitude_core.spark.garbage import seldom_searched
 from attitude_core.store.format import RESULT
 from attitude_core.supervision.pairs import Pair, match_key, read_pairs
 from attitude_core.tracking.registry import resolve_model
@@ -94,12 +95,15 @@ class ShippedModel:
 
     def extract(self, titles: pa.Array, texts: pa.Array) -> pa.Table:
         """A row of OUTCOME for each article."""
-        extractor = self._extractor()
-        batches = [
-            pa.RecordBatch.from_pylist([{**result, "model": self.id} for result in extractor.extract(batch)], OUTCOME)
-            for batch in _batches(titles, texts)
-        ]
+        batches = []
+        for articles in _batches(titles, texts):
+            with seldom_searched():
+                batches.append(self._outcomes(articles))
         return pa.Table.from_batches(batches, OUTCOME)
+
+    def _outcomes(self, articles: list[Article]) -> pa.RecordBatch:
+        results = self._extractor().extract(articles)
+        return pa.RecordBatch.from_pylist([{**result, "model": self.id} for result in results], OUTCOME)
 
     def _extractor(self) -> "Extractor":
         from attitude_core.models.extractor import Extractor  # the driver needs no torch
