@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,6 +12,7 @@ from attitude_core import bundle
 from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_DOCUMENT_CHARS, MAX_SENTENCE_ENTITIES
 from attitude_core.models import reader
+from attitude_core.models.extractor import Extractor
 from attitude_core.models.model import Model
 from attitude_core.records import Article
 
@@ -117,3 +119,11 @@ def test_a_bad_bundle_is_explained(tmp_path, name, content, message):
     (folder / name).write_text(content)
     with pytest.raises(AttitudesError, match=message):
         Model.load(folder)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_finds_what_the_processor_does(extract):
+    text = "Норвегия раскритиковала Колумбию. Греция поддержала Кипр."
+    found, empty = Extractor.load(device="cuda:0").extract([Article(text=text), Article()])
+    assert triples(found) == triples(extract(text)) != set()
+    assert empty == extract("")

@@ -1,11 +1,16 @@
+from types import SimpleNamespace
+
+import pyarrow as pa
 import pytest
+from pyspark import ResourceInformation, TaskContext
 from pyspark.sql import functions as F
 
 from attitude_core import bundle
+from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_DOCUMENT_CHARS
 from attitude_core.models.extractor import Extractor
 from attitude_core.records import Article
-from attitude_core.spark.udf import extract_udf
+from attitude_core.spark.udf import ChosenModel, ShippedModel, extract_udf
 
 
 def test_the_udf_gives_what_the_extractor_does(spark):
@@ -49,3 +54,11 @@ def test_a_worker_keeps_its_model_between_tasks(spark):
     tasks = spark.range(12, numPartitions=12)
     copies = {row[0] for row in tasks.select(loaded_copy(extract(F.col("id")))).collect()}
     assert len(copies) == len({copy.split()[0] for copy in copies}) < 12
+
+
+def test_a_task_asks_for_the_gpu_that_it_is_given_and_says_when_torch_lacks_it(spark, monkeypatch):
+    task = SimpleNamespace(cpus=lambda: 1, resources=lambda: {"gpu": ResourceInformation("gpu", ["99"])})
+    monkeypatch.setattr(TaskContext, "get", lambda: task)
+    model = ShippedModel.send(spark, ChosenModel.open(None, None))
+    with pytest.raises(AttitudesError, match="given cuda:99"):
+        model.extract(pa.array([""]), pa.array(["Франция осудила Турцию."]))

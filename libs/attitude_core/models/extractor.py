@@ -10,6 +10,7 @@ import torch
 
 from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.features.terms import entity_offsets
+from attitude_core.models.hardware import scoring_device
 from attitude_core.models.model import guess, pool_sentiments
 from attitude_core.models.prediction import Prediction
 from attitude_core.models.reader import Analysis, analyse, batches
@@ -35,7 +36,7 @@ class Extractor:
     ) -> "Extractor":
         """`device` is for the attitude model, such as "cuda:0". Names are always found on the CPU."""
         torch.set_num_threads(threads)
-        return cls(load_scorer(folder, torch.device(device), PairList(background, Names()) if background else None))
+        return cls(load_scorer(folder, scoring_device(device), PairList(background, Names()) if background else None))
 
     def extract(self, articles: Sequence[Article]) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`."""

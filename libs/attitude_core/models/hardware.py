@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from attitude_core.errors import AttitudesError
+
 
 def use_threads(count: int) -> None:
     torch.set_num_threads(count)
@@ -13,6 +15,16 @@ def use_threads(count: int) -> None:
 
 def training_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def scoring_device(name: str) -> torch.device:
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= (count := torch.cuda.device_count()):
+        raise AttitudesError(
+            f"Scoring was given {name}, and torch {torch.__version__} sees {count} GPUs. "
+            "Install torch's CUDA build and a driver on every worker, or give tasks no gpu resource."
+        )
+    return device
 
 
 def has_bfloat16(device: torch.device) -> bool:
