@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import orjson
@@ -19,20 +20,26 @@ from attitude_core.store import Store
 from benchmarks.processes import BIN, Measured, measure
 
 
-def main(news: str, copies: int = 10) -> None:
+def main(news: str, copies: int = 10, rounds: int = 3) -> None:
+    """The two take turns, and each figure is the median of the rounds, since a shared machine's speed drifts."""
     documents, cores = list(read_documents(news, ReadOptions())), len(os.sched_getaffinity(0))
     few = documents[:cores]  # one for each worker, which costs only the start-up
-    start_up, whole = (_extract(some, cores) for some in (few, documents))
-    alone = (len(documents) - cores) / (whole - start_up)
-    print(f"{cores} extract processes: {whole:.0f} s, {start_up:.0f} s of start-up, {alone:.0f} articles a second")
-
-    start_up, once = _score(few, 1, cores).seconds, _score(documents, 1, cores)
-    speed = (len(documents) - cores) / (once.seconds - start_up)
-    print(f"score: {once.seconds:.0f} s, {start_up:.0f} s of start-up, {speed:.0f} a second, {speed / alone:.0%}")
-    print(f"  peak MB {once.peak_mb}", flush=True)
+    times: dict[str, list[tuple[float, float]]] = {f"{cores} extract processes": [], "score": []}
+    alone, spark = times.values()
+    for number in range(1, rounds + 1):
+        alone.append((_extract(few, cores), _extract(documents, cores)))
+        once = _score(documents, 1, cores)
+        spark.append((_score(few, 1, cores).seconds, once.seconds))
+        print(f"Round {number}: {alone[-1][1]:.0f} s and {once.seconds:.0f} s, peak MB {once.peak_mb}", flush=True)
+    speeds = []
+    for name, own in times.items():
+        start_up, whole = map(median, zip(*own, strict=True))
+        speeds.append((len(documents) - cores) / (whole - start_up))
+        print(f"{name}: {whole:.0f} s, {start_up:.0f} s of start-up, {speeds[-1]:.0f} articles a second")
+    print(f"score reaches {speeds[1] / speeds[0]:.0%}", flush=True)
     if copies > 1:
         many = _score(documents, copies, cores)
-        print(f"score, {copies} copies: {many.seconds:.0f} s, {many.seconds / once.seconds:.1f} times as long")
+        print(f"score, {copies} copies: {many.seconds:.0f} s, {many.seconds / whole:.1f} times as long")
         print(f"  peak MB {many.peak_mb}")
 
 

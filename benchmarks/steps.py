@@ -27,7 +27,8 @@ def main(config_file: Path, news: str) -> None:
     stages = Stages(config)
     print("| Step | RuSentRel CV | RuSentNE | Precision at one attitude an article |")
     for step, network, cues in (
-        ("Pretraining", stages.pretrained(), False),
+        ("The first teacher's pretraining", stages.teachers[0].pretrained(), False),
+        ("The first teacher's distilling", stages.teachers[0].base(), False),
         ("Distilling", stages.base(), False),
         ("An article's cues", stages.base(), True),
     ):

@@ -12,11 +12,13 @@ import orjson
 import typer
 
 from attitude_core.errors import AttitudesError
+from attitude_core.garbage import seldom_searched
 from attitude_core.records import Article, failure
 from attitude_core.sources.lines import Request, line_batches, parse_request, without_surrogates
 
 if TYPE_CHECKING:
     from attitude_core.models.extractor import Extractor
+    from attitude_core.supervision.pairs import Pair
 
 ModelOption = Annotated[str | None, typer.Option(help="A folder or an MLflow URI. By default the bundled model.")]
 BackgroundOption = Annotated[
@@ -63,11 +65,16 @@ def benchmark(
     typer.echo(f"{len(lines) / (time.perf_counter() - began):.2f}")
 
 
+@seldom_searched()
 def _load(model: str | None, threads: int, background: Path | None = None) -> "Extractor":
-    from attitude_core.supervision.pairs import read_pairs
     from attitude_core.tracking.registry import resolve_model
 
-    folder, known = resolve_model(model), read_pairs(background)[1] if background else []
+    folder = resolve_model(model)
+    known: list[Pair] = []
+    if background:
+        from attitude_core.supervision.pair_files import read_pairs  # it loads pyarrow
+
+        _, known = read_pairs(background)
     from attitude_core.models.extractor import Extractor
 
     return Extractor.load(folder, threads, background=known)
@@ -82,6 +89,7 @@ def answer_all(extractor: "Extractor", lines: list[bytes]) -> None:
             _answer(extractor, list(map(parse_request, batch)))
 
 
+@seldom_searched()
 def _answer(extractor: "Extractor", requests: list[Request]) -> bytes:
     results = extractor.extract([request.article for request in requests])
     return b"".join(

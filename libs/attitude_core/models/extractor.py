@@ -1,8 +1,6 @@
 """Articles in; entities, attitudes and sentiments out, with their evidence."""
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +8,7 @@ import torch
 
 from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.features.terms import entity_offsets
+from attitude_core.garbage import collection_paused
 from attitude_core.models.hardware import scoring_device
 from attitude_core.models.model import guess, pool_sentiments
 from attitude_core.models.prediction import Prediction
@@ -40,7 +39,7 @@ class Extractor:
 
     def extract(self, articles: Sequence[Article]) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`."""
-        with _collection_paused():
+        with collection_paused():
             return [result for batch in batches(articles) for result in self._extract_safely(batch)]
 
     def _extract_safely(self, articles: Sequence[Article]) -> list[Result]:
@@ -90,23 +89,6 @@ class Extractor:
                 {"entity": names[entity], "label": label, "confidence": round(confidence, 3), "evidence": evidence}
             )
         return results
-
-
-@contextmanager
-def _collection_paused() -> Iterator[None]:
-    """Results and caches hold no cycles, and searching them for some takes a tenth of the time."""
-    was_enabled = gc.isenabled()
-    if was_enabled:
-        gc.collect(1)  # the caller's garbage, while it is still young
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            if not gc.get_freeze_count():
-                gc.freeze()  # and back: that makes the new objects old, with no search
-                gc.unfreeze()
-            gc.enable()
 
 
 def _attitudes(found: Prediction, threshold: float) -> Iterator[tuple[Basis, np.ndarray, int, np.ndarray]]:

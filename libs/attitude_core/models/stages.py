@@ -54,7 +54,7 @@ class Stages:
         self._pretrained: Network | None = None
         self._inputs = config.model_dump(mode="json", include=_SHARED_SETTINGS)
         self._inputs["features"] = read_manifest(config.features)["id"]
-        self._teachers = _teachers(config.teacher, files) if config.teacher else []
+        self.teachers = _teachers(config.teacher, files) if config.teacher else []
 
     def corpora(self, stage: Stage) -> dict[str, list[Example]]:
         for name, diet in stage.corpora.items():
@@ -130,7 +130,7 @@ class Stages:
         """The pupil only picks the sentences, so its other seeds and settings share the labels."""
         if not self.config.teacher:
             return None
-        teachers = [part for teacher in self._teachers for part in teacher._base_inputs()]
+        teachers = [part for teacher in self.teachers for part in teacher._base_inputs()]
         return [*teachers, self.config.teacher.model_dump(mode="json", exclude={"config", "seeds"})]
 
     def _taught(self) -> list[Example]:
@@ -139,10 +139,10 @@ class Stages:
             raise AttitudesError(f"The corpus `{distillation.TAUGHT}` needs a `teacher`, and the config has none.")
 
         def teach(folder: Path) -> None:
-            distillation.teach(settings, self.pretrained(), lambda: [own.base() for own in self._teachers], folder)
+            distillation.teach(settings, self.pretrained(), lambda: [own.base() for own in self.teachers], folder)
 
         own = kept(self.config.checkpoints, distillation.TAUGHT, self._teaching_inputs(), teach, distillation.load)
-        return own + self._teachers[0]._taught() if self._teachers[0].config.teacher else own
+        return own + self.teachers[0]._taught() if self.teachers[0].config.teacher else own
 
 
 def _teachers(settings: TeacherConfig, files: Sequence[Path]) -> list[Stages]:

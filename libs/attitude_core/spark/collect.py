@@ -35,7 +35,8 @@ from attitude_core.store.location import Location
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.supervision.guards import GUARDS, check_names
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
-from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs, read_pairs
+from attitude_core.supervision.pair_files import read_pairs
+from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs
 from attitude_core.supervision.sieve import Sieve
 from attitude_core.supervision.summary import summarize, why_nothing
 from attitude_core.supervision.titles import polar_matcher

@@ -15,10 +15,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core import bundle
+from attitude_core.garbage import seldom_searched
 from attitude_core.records import Article
-from attitude_core.spark.garbage import seldom_searched
 from attitude_core.store.format import RESULT
-from attitude_core.supervision.pairs import Pair, match_key, read_pairs
+from attitude_core.supervision.pair_files import read_pairs
+from attitude_core.supervision.pairs import Pair, match_key
 from attitude_core.tracking.registry import resolve_model
 
 if TYPE_CHECKING:

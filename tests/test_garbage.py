@@ -1,7 +1,7 @@
 import gc
 import weakref
 
-from attitude_core.spark import garbage
+from attitude_core import garbage
 
 
 class Ring:
