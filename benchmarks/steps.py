@@ -26,12 +26,11 @@ def main(config_file: Path, news: str) -> None:
     config = load_config(config_file, TrainConfig)
     stages = Stages(config)
     print("| Step | RuSentRel CV | RuSentNE | Precision at one attitude an article |")
-    for step, network, cues in (
-        ("The first teacher's pretraining", stages.teachers[0].pretrained(), False),
-        ("The first teacher's distilling", stages.teachers[0].base(), False),
-        ("Distilling", stages.base(), False),
-        ("An article's cues", stages.base(), True),
-    ):
+    first = stages.teachers[0] if stages.teachers and not config.pretraining else stages
+    steps = [("Pretraining", first.pretrained(), False), ("Distilling", first.base(), False)]
+    if first is not stages:
+        steps.append(("Distilling again", stages.base(), False))
+    for step, network, cues in [*steps, ("An article's cues", stages.base(), True)]:
         with TemporaryDirectory() as folder:
             _save_untuned(network, config, cues, Path(folder))
             _row(step, Path(folder), news)

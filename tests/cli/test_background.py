@@ -8,7 +8,7 @@ from attitude_core.records import Article
 from attitude_core.supervision.pairs import Pair
 
 # Invented. No sentence states an attitude.
-TALKS = "Норвегия ждёт объяснений от Колумбии. Норвегия напомнила Колумбии о долге. " * 4
+TALKS = "Норвегия отреагировала на решение Колумбии. Норвегия напомнила Колумбии о долге. " * 4
 PRAISE = "Норвегия поблагодарила Колумбию за помощь. "
 
 

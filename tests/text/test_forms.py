@@ -26,7 +26,11 @@ def test_reading_by_paradigm_agrees_with_pymorphy():
 
 @pytest.mark.parametrize(
     ("word", "expected"),
-    [("глокинского", "глокинский"), ("глоко-кудринскую", "глоко-кудринская"), ("киберзащитным", "киберзащитный")],
+    [
+        ("глокинского", "глокинский"),
+        ("глоко-кудринскую", "глоко-кудринская"),
+        ("глоцкого-кудринского", "глоцкий-кудринский"),
+    ],
 )
 def test_an_adjective_outside_the_dictionary_has_a_nominative(word, expected):
     assert not dictionary_forms(word)

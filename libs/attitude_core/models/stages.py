@@ -133,6 +133,9 @@ class Stages:
         teachers = [part for teacher in self.teachers for part in teacher._base_inputs()]
         return [*teachers, self.config.teacher.model_dump(mode="json", exclude={"config", "seeds"})]
 
+    def _was_taught(self) -> bool:
+        return bool(self.config.distilling and distillation.TAUGHT in self.config.distilling.corpora)
+
     def _taught(self) -> list[Example]:
         """With what the teachers were taught themselves, which they render only in part."""
         if not (settings := self.config.teacher):
@@ -142,7 +145,7 @@ class Stages:
             distillation.teach(settings, self.pretrained(), lambda: [own.base() for own in self.teachers], folder)
 
         own = kept(self.config.checkpoints, distillation.TAUGHT, self._teaching_inputs(), teach, distillation.load)
-        return own + self.teachers[0]._taught() if self.teachers[0].config.teacher else own
+        return own + self.teachers[0]._taught() if self.teachers[0]._was_taught() else own
 
 
 def _teachers(settings: TeacherConfig, files: Sequence[Path]) -> list[Stages]:

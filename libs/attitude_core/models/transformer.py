@@ -16,7 +16,7 @@ from attitude_core.text.arrays import ranges
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _MOST_PIECES = 256
-_PIECES_AT_ONCE = {"cpu": 1500, "cuda": 30_000}  # what fits a core's cache, and what keeps a GPU busy
+_PIECES_AT_ONCE = 1500
 _LENGTH_STEP = 16
 # A multilingual vocabulary is most of an encoder's size, and Russian news with its names replaced needs little of it.
 _NEEDED_PIECE = re.compile(r"[▁#]*([\W\dА-яЁё]*|[A-Za-z]{1,3})|[<\[].*[>\]]")
@@ -108,7 +108,7 @@ class Encoder:
             self.model.to(device, precision(device))
             pieces = [self.tokenizer.encode(passage.text) for passage in new]
             order = np.argsort([len(own) for own in pieces], kind="stable")
-            groups = np.cumsum([len(pieces[number]) for number in order]) // _PIECES_AT_ONCE[device.type]
+            groups = np.cumsum([len(pieces[number]) for number in order]) // _PIECES_AT_ONCE
             for group in np.split(order, np.flatnonzero(np.diff(groups)) + 1):
                 for number, states in zip(group, self._run([pieces[n].ids for n in group], device), strict=True):
                     starts, ends = np.array(pieces[number].offsets).T

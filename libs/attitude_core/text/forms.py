@@ -1,8 +1,9 @@
 """A word's readings as places in pymorphy3's paradigms. All words at one place share one `Form` and its inflections."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from pymorphy3.analyzer import Parse
 from pymorphy3.tagset import OpencorporaTag
 
 from attitude_core.text.caches import remembered
@@ -19,8 +20,9 @@ class Form(NamedTuple):
     case_bit: int
     is_proper: bool
     tag: str
-    paradigm: int
-    place: int
+    paradigm: int = 0
+    place: int = 0
+    guess: Parse | None = None  # in their stead, for a word that the dictionary lacks
 
 
 @remembered
@@ -38,25 +40,21 @@ def dictionary_forms(word: str) -> tuple[Form, ...]:
 @remembered
 def guessed_forms(word: str) -> tuple[Form, ...]:
     """For a word that the dictionary lacks, by its ending or by its part after a hyphen. This is slow."""
-    places = (_place(parse.methods_stack) for parse in analyzer().parse(word))
-    return tuple(_form(*place) for place in places if place)
+    return tuple(Form(*_grammar(parse.tag), guess=parse) for parse in analyzer().parse(word))
 
 
 def nominative(word: str, form: Form) -> str:
     """Folded, and empty if there is none."""
+    if form.guess:
+        found = form.guess.inflect({"nomn"})
+        return fold(found.word) if found else ""
     change = _to_nominative(form.paradigm, form.place)
     return fold(word).removesuffix(change[0]) + change[1] if change else ""
 
 
 def case_endings(form: Form) -> tuple[str, tuple[str, ...]]:
-    """The form's own ending, and the ending in each of CASES with the same number and gender. They are folded."""
+    """A dictionary form's own ending, and the ending in each of CASES with the same number and gender, folded."""
     return _case_endings(form.paradigm, form.place)
-
-
-def _place(steps: tuple[tuple[Any, ...], ...]) -> tuple[int, int] | None:
-    """The first step of a parse is (analyzer, word, paradigm, place), or (analyzer, left steps, right steps)."""
-    first = steps[0]
-    return _place(first[2]) if len(first) == 3 else (first[2], first[3]) if len(first) == 4 else None
 
 
 @cache

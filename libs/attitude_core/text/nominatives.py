@@ -22,7 +22,7 @@ _SLOTS_OF = {
 _UNDECLINED = 0.004  # the odds that a word before the last stays as it is
 _PARTICLE = 30  # how much likelier that is for Жан-Клоду, бен Али and Ким Чен Ыну
 _KNOWN_BONUS = 100
-_ADJECTIVE_ENDINGS = tuple("ый ий ой ей ая яя ое ее ые ие го му ым им ом ем ую юю ых их ми ся".split())
+_ADJECTIVE_ENDINGS = tuple("ый ий ой ей ая яя ое ее ые ие го му ым им ом ем ую юю ою ею ых их ми ся".split())
 
 _Agreement = tuple[str, str] | None  # a noun's number and gender, where the dictionary gives them
 
