@@ -15,11 +15,11 @@ from attitude_core.records import Article, Result
 from attitude_core.sources.news import ReadOptions, read_documents
 
 
-def main(news: str, model: Path = DEFAULT_MODEL, articles: int = 500) -> None:
+def main(news: str, model: Path = DEFAULT_MODEL, articles: int = 500, gpu: str = "cuda:0") -> None:
     documents = islice(read_documents(news, ReadOptions()), articles)
     texts = [Article(document.title, document.text) for document in documents]
     findings = []
-    for device in ("cuda:0", "cpu"):
+    for device in (gpu, "cpu"):
         extractor = Extractor.load(model, device=device)
         extractor.extract(texts)  # the caches of names are shared, so both devices are timed with them full
         began = time.perf_counter()

@@ -30,6 +30,8 @@ DEFAULTS = {
     "spark.sql.execution.arrow.maxBytesPerBatch": str(8 * 2**20),
     # Arrow's own allocator reserves 1 GB of addresses, and spark.executor.pyspark.memory counts those.
     "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
+    # Huge pages make a worker a few per cent faster. Only glibc 2.35 and later read this.
+    "spark.executorEnv.GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
 LOCAL_DEFAULTS = {
