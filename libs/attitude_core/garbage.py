@@ -28,7 +28,7 @@ def collection_paused() -> Iterator[None]:
 
 @contextmanager
 def seldom_searched() -> Iterator[None]:
-    """For the command and Spark's workers: hides what is alive at the end, until a rare search frees any cycle among it.
+    """For the command and Spark's workers: hides what is alive at the end, until a rare search frees its cycles.
 
     A full collection takes most of a second. PySpark runs one after every task, and Python as it exits.
     """
