@@ -2,7 +2,8 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
-from pyspark import ResourceInformation, TaskContext
+from pyspark import TaskContext
+from pyspark.resource import ResourceInformation
 from pyspark.sql import functions as F
 
 from attitude_core import bundle
