@@ -31,7 +31,7 @@ def main(news: str, copies: int = 10, rounds: int = 3) -> None:
         once = _score(documents, 1, cores)
         spark.append((_score(few, 1, cores).seconds, once.seconds))
         print(f"Round {number}: {alone[-1][1]:.0f} s and {once.seconds:.0f} s, peak MB {once.peak_mb}", flush=True)
-    speeds = []
+    speeds, score_seconds = [], median(whole for _, whole in spark)
     for name, own in times.items():
         start_up, whole = map(median, zip(*own, strict=True))
         speeds.append((len(documents) - cores) / (whole - start_up))
@@ -39,7 +39,7 @@ def main(news: str, copies: int = 10, rounds: int = 3) -> None:
     print(f"score reaches {speeds[1] / speeds[0]:.0%}", flush=True)
     if copies > 1:
         many = _score(documents, copies, cores)
-        print(f"score, {copies} copies: {many.seconds:.0f} s, {many.seconds / whole:.1f} times as long")
+        print(f"score, {copies} copies: {many.seconds:.0f} s, {many.seconds / score_seconds:.1f} times as long")
         print(f"  peak MB {many.peak_mb}")
 
 
