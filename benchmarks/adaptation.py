@@ -13,13 +13,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from attitude_core.bundle import DEFAULT_MODEL, model_id
-from attitude_core.models.adaptation import compare, featurized
-from attitude_core.models.evaluation import evaluate_rusentne, evaluate_rusentrel
 from attitude_core.models.model import Model
+from attitude_core.nn.bundle import DEFAULT_MODEL, model_id
 from attitude_core.sources.corpora.answers import ANSWERS, Answer, encode_answers
 from attitude_core.sources.corpora.labelled import LabelledMention
 from attitude_core.sources.corpora.restaurants import read_restaurants
+from attitude_core.training.adaptation import compare, featurized
+from attitude_core.training.evaluation import evaluate_rusentne, evaluate_rusentrel
 
 ROWS = 1000
 CONFIG = Path(__file__).resolve().parents[1] / "conf" / "adapt.yaml"

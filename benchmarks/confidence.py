@@ -16,12 +16,12 @@ import orjson
 import torch
 import typer
 
-from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.config import Calibration, Thresholds, Weighing
 from attitude_core.models.extractor import Extractor
 from attitude_core.models.model import Model
+from attitude_core.models.reranker import expit, logistic_regression, logit
 from attitude_core.models.scorer import OnePassScorer
-from attitude_core.models.weighing import expit, logistic_regression, logit
+from attitude_core.nn.bundle import DEFAULT_MODEL
 from attitude_core.records import Article, Result
 from attitude_core.sources.news import ReadOptions, read_documents
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import typer
 
-from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.models.extractor import Extractor
+from attitude_core.nn.bundle import DEFAULT_MODEL
 from attitude_core.records import Article, Result
 from attitude_core.sources.news import ReadOptions, read_documents
 

@@ -18,8 +18,8 @@ from typing import Any
 import pyarrow as pa
 import typer
 
+from attitude_core.io.location import Location
 from attitude_core.store.format import DOCUMENTS
-from attitude_core.store.location import Location
 from attitude_core.store.writer import open_or_create, write_part, writing
 from benchmarks.processes import BIN, measure
 from benchmarks.synthetic import WORDS

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import typer
 
+from attitude_core.entities.mentions import Mention
+from attitude_core.io.location import Location
 from attitude_core.sources.corpora.collected import Corpus
 from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
 from attitude_core.sources.corpora.rusentiframes import read_frames
-from attitude_core.store.location import Location
 from attitude_core.supervision.titles import Title, frame_rule, polar_matcher
-from attitude_core.text.mentions import Mention
 from benchmarks.synthetic import write_news
 
 app = typer.Typer()

@@ -14,9 +14,12 @@ import torch
 import typer
 
 from attitude_core.cli.extract import answer_all
-from attitude_core.models import dense, reader, scorer, tagger
+from attitude_core.entities import tagger
+from attitude_core.models import pipeline as reader
+from attitude_core.models import scorer
 from attitude_core.models.extractor import Extractor
 from attitude_core.records import Article
+from attitude_core.slovnet import dense
 from attitude_core.sources.news import ReadOptions, read_documents
 
 STAGES = {

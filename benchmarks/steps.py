@@ -11,12 +11,12 @@ import typer
 from attitude_core.config import Thresholds, TrainConfig, Weighing, load_config
 from attitude_core.features.examples import examples
 from attitude_core.features.table import read_rows
-from attitude_core.models.evaluation import evaluate_rusentne, evaluate_rusentrel
 from attitude_core.models.model import Model, guess_examples, predict
-from attitude_core.models.network import Network
-from attitude_core.models.stages import ATTITUDE_CORPUS, SENTIMENT_CORPUS, Stages, withhold
-from attitude_core.models.thresholds import attitude_threshold, choose_weighing, sentiment_threshold
+from attitude_core.nn.network import Network
 from attitude_core.splits import training_documents
+from attitude_core.training.evaluation import evaluate_rusentne, evaluate_rusentrel
+from attitude_core.training.stages import ATTITUDE_CORPUS, SENTIMENT_CORPUS, Stages, withhold
+from attitude_core.training.thresholds import attitude_threshold, choose_weighing, sentiment_threshold
 from benchmarks import confidence
 
 FOLDS = ("fold1", "fold2", "fold3")

@@ -22,6 +22,18 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+class Schedule(Strict):
+    seed: NonNegativeInt = 0
+    optimizer: Literal["adadelta", "adam"] = "adadelta"
+    learning_rate: PositiveFloat = 1.0
+    decay: Literal["none", "linear"] = "none"
+    l2: float = Field(default=0.0, ge=0)
+    epochs: PositiveInt = 150
+    batch_size: PositiveInt = 2  # bags, or IAN's examples
+    # "mixed" is 16 bits on CUDA, and on a processor that has bfloat16.
+    precision: Literal["mixed", "float32"] = "mixed"
+
+
 class NetworkConfig(Strict):
     width: PositiveInt = 128
     dilations: tuple[PositiveInt, ...] = (1, 2, 4, 1)

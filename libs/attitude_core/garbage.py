@@ -10,7 +10,7 @@ _last_search = time.monotonic()
 
 
 @contextmanager
-def collection_paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """For any program: afterwards the collector works as before."""
     was_enabled = gc.isenabled()
     if was_enabled:
@@ -27,7 +27,7 @@ def collection_paused() -> Iterator[None]:
 
 
 @contextmanager
-def seldom_searched() -> Iterator[None]:
+def gc_frozen() -> Iterator[None]:
     """For the command and Spark's workers: hides what is alive at the end, until a rare search frees its cycles.
 
     A full collection takes most of a second. PySpark runs one after every task, and Python as it exits.

@@ -6,6 +6,7 @@ EntityType = Literal["PER", "ORG", "LOC"]
 Label = Literal["pos", "neg"]
 Basis = Literal["text", "background"]
 Field = Literal["title", "text"]
+CLASSES = ("neu", "pos", "neg")
 
 
 class Article(NamedTuple):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from attitude_core import bundle
 from attitude_core.cli import main
+from attitude_core.nn import bundle
 from attitude_core.provenance import git_commit
 from attitude_core.tracking.client import tracking
 from attitude_core.tracking.registry import resolve_model

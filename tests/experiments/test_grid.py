@@ -9,7 +9,7 @@ from attitude_core.experiments.grid import load_grid
 from attitude_core.experiments.results import read_records
 from attitude_core.experiments.runner import run_grid
 from attitude_core.experiments.tables import result_table
-from attitude_core.models.papers.settings import AttitudeSettings
+from attitude_core.papers.settings import AttitudeSettings
 from tests.experiments.invented import write_grid
 
 CONF = Path(__file__).parents[2] / "conf"

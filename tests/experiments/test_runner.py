@@ -5,12 +5,12 @@ import sys
 import pandas as pd
 import pytest
 
-from attitude_core import bundle
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.grid import load_grid
 from attitude_core.experiments.results import read_records
 from attitude_core.experiments.runner import run_grid
-from attitude_core.models.papers.attitude_lesson import AttitudeLesson
+from attitude_core.nn import bundle
+from attitude_core.papers.attitude_objective import AttitudeLesson
 from attitude_core.splits import RUSENTREL_SPLITS
 from tests.experiments.invented import SMALL, write_grid
 

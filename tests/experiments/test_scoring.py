@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
+from attitude_core.entities.tagger import Tagger
 from attitude_core.errors import AttitudesError
-from attitude_core.features.terms import join
-from attitude_core.features.vectors import WordVectors
-from attitude_core.models.papers.classifier import Classifier
-from attitude_core.models.papers.saved import Saved
-from attitude_core.models.papers.scoring import load
-from attitude_core.models.papers.settings import Architecture
-from attitude_core.models.reader import analyse
-from attitude_core.models.tagger import Tagger
+from attitude_core.models.pipeline import analyse
+from attitude_core.nn.terms import join
+from attitude_core.papers.classifier import Classifier
+from attitude_core.papers.saved import Saved
+from attitude_core.papers.scoring import load
+from attitude_core.papers.settings import Architecture
+from attitude_core.papers.vectors import WordVectors
 from attitude_core.records import Article
 
 

@@ -8,10 +8,10 @@ import torch
 from attitude_core.experiments.grid import load_grid
 from attitude_core.experiments.runner import run_grid
 from attitude_core.metrics.aspects import aspect_scores
-from attitude_core.models.papers.baselines import lexicon_labels
-from attitude_core.models.papers.machine import Machine
-from attitude_core.models.papers.word_states import word_states
+from attitude_core.papers.baselines import lexicon_labels
+from attitude_core.papers.word_states import word_states
 from attitude_core.sources.corpora.aspects import Aspect
+from attitude_core.training.machine import Machine
 from tests.experiments.invented import NAMES, write, write_grid
 
 

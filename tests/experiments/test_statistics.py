@@ -12,7 +12,7 @@ from attitude_core.experiments.comparison import compare
 from attitude_core.experiments.ratios import gain
 from attitude_core.metrics.f1 import attitude_f1
 from attitude_core.metrics.shares import document_shares, f1_of_shares
-from attitude_core.models.papers.contexts import PARTS_OF_SPEECH, TERM
+from attitude_core.papers.contexts import PARTS_OF_SPEECH, TERM
 
 ATTITUDES = st.dictionaries(st.integers(0, 5), st.sampled_from(["pos", "neg"]))
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 from attitude_core.export import export_table
+from attitude_core.io.location import Location
 from attitude_core.store.format import TABLES
-from attitude_core.store.location import Location
 from attitude_core.store.writer import open_or_create, write_part, writing
 
 PEOPLE = ("Анна Светлова", "Светлова")

@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.store.format import Run
-from attitude_core.store.location import Location
 from attitude_core.store.writer import save_run
 
 ALIASES = "Кремль,Россия\nМосква,РФ\n"

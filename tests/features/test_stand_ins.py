@@ -1,10 +1,10 @@
 import random
 
+from attitude_core.entities.tagger import Tagger
 from attitude_core.features.examples import examples, merge_repeats
-from attitude_core.features.stand_ins import passages
-from attitude_core.features.terms import join
-from attitude_core.models.featurizer import feature_rows
-from attitude_core.models.tagger import Tagger
+from attitude_core.features.featurizer import feature_rows
+from attitude_core.nn.stand_ins import passages
+from attitude_core.nn.terms import join
 from attitude_core.sources.corpora.written import parse_line
 
 

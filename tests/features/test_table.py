@@ -8,7 +8,7 @@ import pytest
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import examples
 from attitude_core.features.table import MANIFEST, read_rows
-from attitude_core.features.vectors import VECTORS, read_vectors
+from attitude_core.papers.vectors import VECTORS, read_vectors
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 

@@ -6,9 +6,9 @@ import pytest
 from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
 from attitude_core.labelling.exchange import read_items
-from attitude_core.models.adaptation import featurized
 from attitude_core.sources.corpora.answers import read_answers
 from attitude_core.sources.corpora.catalogue import open_corpus
+from attitude_core.training.adaptation import featurized
 from tests.labelling.helpers import (
     FIXTURES,
     NEG,

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from attitude_core.bundle import DEFAULT_MODEL
 from attitude_core.cli import main
 from attitude_core.labelling import selection
 from attitude_core.labelling.exchange import read_items
 from attitude_core.labelling.items import Kind
 from attitude_core.labelling.selection import Candidate, choose
-from attitude_core.models import candidates
+from attitude_core.nn.bundle import DEFAULT_MODEL
 from attitude_core.sources.news import ReadOptions
+from attitude_core.training import candidates
 from tests.labelling.helpers import item, word
 
 SAMPLE = str(files("attitude_core") / "data/sample/invented-news.jsonl")

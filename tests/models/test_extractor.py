@@ -8,12 +8,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attitude_core import bundle
 from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_DOCUMENT_CHARS, MAX_SENTENCE_ENTITIES
-from attitude_core.models import reader
+from attitude_core.models import pipeline as reader
 from attitude_core.models.extractor import Extractor
 from attitude_core.models.model import Model
+from attitude_core.nn import bundle
 from attitude_core.records import Article
 
 

@@ -3,9 +3,9 @@ import pytest
 import torch
 
 from attitude_core.config import NetworkConfig
-from attitude_core.features.terms import Terms
-from attitude_core.models.inference import FrozenNetwork
-from attitude_core.models.network import Network
+from attitude_core.nn.inference import FrozenNetwork
+from attitude_core.nn.network import Network
+from attitude_core.nn.terms import Terms
 from attitude_core.text.words import pack
 
 

@@ -5,11 +5,11 @@ import pytest
 from scipy.special import expit
 
 from attitude_core.config import Calibration, Weighing
-from attitude_core.features.terms import Terms, mask
 from attitude_core.models.background import corpus_entities, known_pairs, listed_signs
-from attitude_core.models.pooling import make_bags
 from attitude_core.models.prediction import Prediction
-from attitude_core.models.weighing import CLEAR, conclude, fit_weights
+from attitude_core.models.reranker import CLEAR, conclude, fit_weights
+from attitude_core.nn.pooling import make_bags
+from attitude_core.nn.terms import Terms, mask
 
 PLACES, BOUNDS = np.array([0, 2]), np.array([0, 3])
 TERMS = Terms(mask(np.zeros(3, int), BOUNDS, PLACES, ["LOC"] * 2, [1, 8]), BOUNDS, PLACES, np.array([0, 1]))

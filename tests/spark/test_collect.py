@@ -7,11 +7,11 @@ import pytest
 
 from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
-from attitude_core.features.vectors import read_vectors
+from attitude_core.io.location import Location
+from attitude_core.papers.vectors import read_vectors
 from attitude_core.sources.corpora.collected import Corpus
 from attitude_core.spark.collect import CollectSettings, collect
 from attitude_core.spark.featurize import featurize
-from attitude_core.store.location import Location
 from tests.sources.corpora.test_collected import FORMAT_1
 from tests.sources.corpora.test_public import V2
 from tests.supervision.invented import NEWS, write_archive, write_lexicon

@@ -1,7 +1,7 @@
 import pandas as pd
 from pyspark.sql import functions as F
 
-from attitude_core import bundle
+from attitude_core.nn import bundle
 from attitude_core.tracking.client import tracking
 from attitude_core.tracking.registry import log_model
 

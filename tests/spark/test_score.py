@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from attitude_core import bundle
 from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_SENTENCE_ENTITIES
+from attitude_core.nn import bundle
 from attitude_core.sources.news import ReadOptions, list_files
 from attitude_core.spark.news import read_records, spread_documents
 from attitude_core.spark.score import ScoreSettings, score

@@ -6,10 +6,10 @@ from pyspark import TaskContext
 from pyspark.resource import ResourceInformation
 from pyspark.sql import functions as F
 
-from attitude_core import bundle
 from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_DOCUMENT_CHARS
 from attitude_core.models.extractor import Extractor
+from attitude_core.nn import bundle
 from attitude_core.records import Article
 from attitude_core.spark.udf import ChosenModel, ShippedModel, extract_udf
 

@@ -4,9 +4,9 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
+from attitude_core.io.location import Location
 from attitude_core.store import reprints
 from attitude_core.store.format import fingerprint
-from attitude_core.store.location import Location
 from attitude_core.store.signatures import signature
 from attitude_core.store.writer import new_run_id, open_or_create, write_part, writing
 from benchmarks.synthetic import WORDS

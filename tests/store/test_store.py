@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
 from attitude_core.store.format import MARKER
-from attitude_core.store.location import Location
 from attitude_core.store.writer import open_or_create
 
 # Invented news, stored by the first release. Never write it again: every later release has to open it as it is.

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location, publish
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
-from attitude_core.store.location import Location, publish
 from attitude_core.store.writer import OvertakenError, open_or_create, writing
 from tests.store.helpers import add_documents, failing_filesystem, titles
 

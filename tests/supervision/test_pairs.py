@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attitude_core.entities.identity import Identity
 from attitude_core.errors import AttitudesError
 from attitude_core.supervision.pair_files import parse_pairs
 from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs
-from attitude_core.text.identity import Identity
 
 PLAIN = "subject,object,label\nФранция,Греция,pos\nФранция,Турция,neg\n"
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from attitude_core.text.arrays import code_points
+from attitude_core.arrays import code_points
 from attitude_core.text.lexicon import Lexicon
 from attitude_core.text.scanning import TOKEN, scan
 from attitude_core.text.words import word_code

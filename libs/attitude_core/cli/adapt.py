@@ -8,9 +8,9 @@ import typer
 def train(config: Path, features: Path | None, out: Path | None, register: str | None, track: bool) -> None:
     from attitude_core.config import load_config
     from attitude_core.errors import AttitudesError
-    from attitude_core.models.adaptation import AdaptConfig, adapt
     from attitude_core.tracking.registry import resolve_model
     from attitude_core.tracking.runs import log_run, open_experiment
+    from attitude_core.training.adaptation import AdaptConfig, adapt
 
     if register and not track:
         raise AttitudesError("--register needs MLflow. Leave out --no-track.")

@@ -41,9 +41,9 @@ def demo(
 
 
 def _refuse_to_touch_other_files(store: Path, page: Path) -> None:
+    from attitude_core.io.location import Location
     from attitude_core.report.page import has_title
     from attitude_core.store import Store
-    from attitude_core.store.location import Location
     from attitude_core.store.store import is_store
 
     if store.parent.is_file():

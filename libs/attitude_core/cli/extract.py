@@ -12,7 +12,7 @@ import orjson
 import typer
 
 from attitude_core.errors import AttitudesError
-from attitude_core.garbage import seldom_searched
+from attitude_core.garbage import gc_frozen
 from attitude_core.records import Article, failure
 from attitude_core.sources.lines import Request, line_batches, parse_request, without_surrogates
 
@@ -65,7 +65,7 @@ def benchmark(
     typer.echo(f"{len(lines) / (time.perf_counter() - began):.2f}")
 
 
-@seldom_searched()
+@gc_frozen()
 def _load(model: str | None, threads: int, background: Path | None = None) -> "Extractor":
     from attitude_core.tracking.registry import resolve_model
 
@@ -89,7 +89,7 @@ def answer_all(extractor: "Extractor", lines: list[bytes]) -> None:
             _answer(extractor, list(map(parse_request, batch)))
 
 
-@seldom_searched()
+@gc_frozen()
 def _answer(extractor: "Extractor", requests: list[Request]) -> bytes:
     results = extractor.extract([request.article for request in requests])
     return b"".join(

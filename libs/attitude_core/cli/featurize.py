@@ -44,7 +44,7 @@ def vectors(
     reading: ReadOptions,
 ) -> None:
     """Train word vectors on an archive, for `featurize --vectors`."""
-    from attitude_core.features.vector_training import VectorSettings, train_vectors
+    from attitude_core.papers.vector_training import VectorSettings, train_vectors
 
     counts = train_vectors(inputs, out, VectorSettings(dimensions, window, min_count, epochs), reading)
     typer.echo(

@@ -58,7 +58,7 @@ def select(
     entry = read_controls(entry_test, kind, "entry") if entry_test else []
     earlier = [item for path in exclude or () for item in read_items(path)]
     lexicon, folder = _lexicon(by), resolve_model(model)
-    from attitude_core.models.candidates import Finder
+    from attitude_core.training.candidates import Finder
 
     finder = Finder(kind, folder, lexicon, seed)
     items = choose(finder.candidates(inputs, reading), count, [*checks, *entry, *earlier])

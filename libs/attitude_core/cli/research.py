@@ -62,8 +62,8 @@ def evaluate(
         raise AttitudesError("The corpus's known pairs go by its own names. Give --background or --own-names.")
     if (background or own_names) and benchmark is not Benchmark.RUSENTREL:
         raise AttitudesError("--background and --own-names are for rusentrel.")
-    from attitude_core.models.evaluation import evaluate_rusentne, evaluate_rusentrel
     from attitude_core.tracking.registry import resolve_model
+    from attitude_core.training.evaluation import evaluate_rusentne, evaluate_rusentrel
 
     folders = [resolve_model(name) for name in model] if model else [resolve_model(None)]
     if benchmark is Benchmark.RUSENTREL:

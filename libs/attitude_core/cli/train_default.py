@@ -11,7 +11,7 @@ from attitude_core.tracking.runs import log_run, open_experiment
 def train(config: Path, features: Path | None, out: Path | None, register: str | None, track: bool) -> None:
     settings = load_config(config, TrainConfig)
     settings = settings.model_copy(update={"features": features or settings.features, "out": out or settings.out})
-    from attitude_core.models import training
+    from attitude_core.training import recipe as training
 
     if track:
         open_experiment()  # a store that can't be reached is reported before the work, not after

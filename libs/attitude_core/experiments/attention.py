@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ks_2samp
 
+from attitude_core.arrays import ranges
+from attitude_core.entities.tagger import Tagger
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.grid import Grid
 from attitude_core.experiments.results import MODEL, RECORD
-from attitude_core.models.papers.attention import attend
-from attitude_core.models.papers.contexts import PARTS_OF_SPEECH
-from attitude_core.models.papers.corpus import load_corpus
-from attitude_core.models.papers.encoders import encoder_class
-from attitude_core.models.papers.saved import Saved
-from attitude_core.models.papers.scoring import PairwiseModel
-from attitude_core.models.reader import Analysis, analyse
-from attitude_core.models.tagger import Tagger
+from attitude_core.models.pipeline import Analysis, analyse
+from attitude_core.morphology.analyzer import fold
+from attitude_core.papers.attention import attend
+from attitude_core.papers.contexts import PARTS_OF_SPEECH
+from attitude_core.papers.corpus import load_corpus
+from attitude_core.papers.encoders import encoder_class
+from attitude_core.papers.saved import Saved
+from attitude_core.papers.scoring import PairwiseModel
 from attitude_core.records import Article
 from attitude_core.sources.corpora.rusentilex import read_rusentilex
 from attitude_core.splits import RUSENTREL_SPLITS
-from attitude_core.text.arrays import ranges
-from attitude_core.text.morphology import fold
 
 GROUPS = ("frames", "nouns", "prep", "sentiment", "verbs")
 INVENTED = (

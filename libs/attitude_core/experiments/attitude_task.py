@@ -7,15 +7,15 @@ from attitude_core.experiments.grid import Grid, Trial
 from attitude_core.experiments.results import MODEL, PREDICTIONS, Outcome
 from attitude_core.metrics.f1 import attitude_f1
 from attitude_core.metrics.shares import document_shares
-from attitude_core.models.papers.attitude_lesson import AttitudeLesson
-from attitude_core.models.papers.corpus import Corpus, load_corpus
-from attitude_core.models.papers.encoders import encoder_class
-from attitude_core.models.papers.loop import fit
-from attitude_core.models.papers.machine import Machine
-from attitude_core.models.papers.saved import Saved
-from attitude_core.models.papers.settings import AttitudeSettings
+from attitude_core.papers.attitude_objective import AttitudeLesson
+from attitude_core.papers.corpus import Corpus, load_corpus
+from attitude_core.papers.encoders import encoder_class
+from attitude_core.papers.saved import Saved
+from attitude_core.papers.settings import AttitudeSettings
 from attitude_core.sources.corpora.rusentiframes import read_frames
 from attitude_core.splits import RUSENTREL_DOCUMENTS, RUSENTREL_SPLITS, training_documents
+from attitude_core.training.machine import Machine
+from attitude_core.training.trainer import fit
 
 
 def learned_documents(settings: AttitudeSettings) -> list[int]:

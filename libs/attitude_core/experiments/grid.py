@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 
 from attitude_core.config import Strict, load_config
 from attitude_core.errors import AttitudesError
-from attitude_core.models.papers.settings import AttitudeSettings, SentimentSettings
+from attitude_core.papers.settings import AttitudeSettings, SentimentSettings
 
 SETTINGS: dict[str, type[Strict]] = {"attitudes": AttitudeSettings, "sentiment": SentimentSettings}
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]

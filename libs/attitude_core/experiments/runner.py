@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 from attitude_core.experiments.grid import Grid, Trial
 from attitude_core.experiments.results import MODEL, PREDICTIONS, RECORD, Outcome, Record, read_records, write_records
 from attitude_core.experiments.tables import write_tables
-from attitude_core.models.papers.machine import Machine, open_machine
 from attitude_core.provenance import git_commit
+from attitude_core.training.machine import Machine, open_machine
 
 
 class Task(Protocol):

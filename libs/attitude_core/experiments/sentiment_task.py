@@ -11,14 +11,14 @@ from attitude_core.experiments.aspect_corpora import read_aspect_corpus
 from attitude_core.experiments.grid import Grid, Trial
 from attitude_core.experiments.results import MODEL, PREDICTIONS, Outcome
 from attitude_core.metrics.aspects import aspect_scores, author_scores
-from attitude_core.models.papers import baselines
-from attitude_core.models.papers.aspect_examples import AspectExamples, aspect_examples
-from attitude_core.models.papers.ian_lesson import IanLesson
-from attitude_core.models.papers.loop import fit
-from attitude_core.models.papers.machine import Machine
-from attitude_core.models.papers.settings import SentimentSettings
-from attitude_core.models.papers.word_states import WordStates, word_states
+from attitude_core.papers import baselines
+from attitude_core.papers.aspect_examples import AspectExamples, aspect_examples
+from attitude_core.papers.ian_objective import IanLesson
+from attitude_core.papers.settings import SentimentSettings
+from attitude_core.papers.word_states import WordStates, word_states
 from attitude_core.sources.corpora.rusentne import TONES
+from attitude_core.training.machine import Machine
+from attitude_core.training.trainer import fit
 
 # RuSentNE's numbers, so that its scorer reads the predictions.
 _NUMBERS = {str(tone): number for number, tone in TONES.items()} | {"both": "2"}

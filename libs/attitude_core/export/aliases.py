@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from attitude_core.entities.joining import name_key
 from attitude_core.errors import AttitudesError
+from attitude_core.morphology.known import entity_key
 from attitude_core.sources.news.columns import fold
 from attitude_core.sources.news.delimited import Header, find_header, read_cells, without_comments
 from attitude_core.sources.news.records import Fault, FileError
 from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
-from attitude_core.text.joining import name_key
-from attitude_core.text.known import entity_key
 
 _ALIAS_HEADINGS = {"alias", "aliases", "from", "псевдоним", "псевдонимы", "синоним", "синонимы", "вариант", "алиас"}
 _NAME_HEADINGS = {"name", "entity", "canonical", "to", "имя", "название", "сущность"}

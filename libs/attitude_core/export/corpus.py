@@ -10,9 +10,9 @@ import orjson
 
 from attitude_core.errors import AttitudesError
 from attitude_core.export.files import written_whole
+from attitude_core.io.location import Location
 from attitude_core.sources.corpora.collected import Corpus
 from attitude_core.sources.corpora.ruattitudes import SEPARATOR
-from attitude_core.store.location import Location
 from attitude_core.text.cleaning import clean
 
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:[-'’]\w+)*|\S")

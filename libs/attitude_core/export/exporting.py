@@ -14,9 +14,9 @@ from attitude_core.export.names import count_names, settle_names
 from attitude_core.export.selection import Period, Selection
 from attitude_core.export.tables import TABLES, flat_table
 from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
+from attitude_core.io.location import Location
 from attitude_core.progress import progress
 from attitude_core.store import Store
-from attitude_core.store.location import Location
 
 _QUIET_BELOW = 10_000
 _EVERYTHING = Selection()

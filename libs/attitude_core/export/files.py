@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from attitude_core.errors import AttitudesError
-from attitude_core.store.location import Location
+from attitude_core.io.location import Location
 
 GRAPH_SUFFIXES = (".gexf", ".graphml")
 _SUFFIXES = (".csv", ".jsonl", ".parquet", *GRAPH_SUFFIXES)

@@ -7,7 +7,7 @@ import networkx as nx
 import pyarrow as pa
 
 from attitude_core.export.files import written_whole
-from attitude_core.store.location import Location
+from attitude_core.io.location import Location
 
 # The report's colours, which colour-blind readers can tell apart.
 _COLOURS = {"pos": (0, 114, 178), "neg": (213, 94, 0), "mixed": (110, 115, 125)}

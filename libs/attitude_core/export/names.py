@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from attitude_core.entities.joining import join_names
 from attitude_core.export.aliases import Aliases
-from attitude_core.text.joining import join_names
-from attitude_core.text.known import entity_key, known_name
+from attitude_core.morphology.known import entity_key, known_name
 
 Entity = tuple[str, str]  # name and type
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from attitude_core.errors import AttitudesError
 from attitude_core.export.names import Entity
 from attitude_core.export.selection import Selection
+from attitude_core.io.location import Location
 from attitude_core.sources.options import DEFAULT_TIMEZONE, find_zone
 from attitude_core.store import Store
-from attitude_core.store.location import Location
 
 
 @dataclass(frozen=True)

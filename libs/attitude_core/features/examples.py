@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from attitude_core.features.terms import NO_ENTITY, Terms, mask
-from attitude_core.text.forms import dictionary_forms
+from attitude_core.morphology.forms import dictionary_forms
+from attitude_core.nn.terms import NO_ENTITY, Terms, mask
+from attitude_core.records import CLASSES
 from attitude_core.text.words import MODEL_BITS, encode, word_code
 
-CLASSES = ("neu", "pos", "neg")
 FRAME_SIGNS = ("polarity", "effect", "author")
 UNKNOWN_SIGN = -100  # the class number that torch's losses ignore
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from attitude_core.features.terms import term_starts
+from attitude_core.entities.mentions import Mention, overlay, written
+from attitude_core.morphology.analyzer import LONGEST_WORD, lemma, parses
+from attitude_core.morphology.nominatives import possible_cases
+from attitude_core.nn.terms import term_starts
 from attitude_core.records import Article
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledSentence
 from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.text.frames import Matcher
-from attitude_core.text.mentions import Mention, overlay, written
-from attitude_core.text.morphology import LONGEST_WORD, lemma, parses
-from attitude_core.text.nominatives import possible_cases
 from attitude_core.text.tokens import Tokens, tokenize
 
 

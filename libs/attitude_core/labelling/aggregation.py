@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from attitude_core.errors import AttitudesError
 from attitude_core.export.files import write_table
+from attitude_core.io.location import UNFINISHED_PREFIX, Location
 from attitude_core.labelling.controls import mix_in
 from attitude_core.labelling.exchange import read_exports, task_files, write_tasks
 from attitude_core.labelling.items import Choice, Kind
@@ -17,7 +18,6 @@ from attitude_core.labelling.summary import summarise
 from attitude_core.labelling.voting import TOO_FEW, Method, Verdict, decide
 from attitude_core.sources.corpora.answers import ANSWERS, FORMAT_VERSION, Answer, encode_answers, is_answers
 from attitude_core.sources.corpora.labelled import LabelledMention, Tone
-from attitude_core.store.location import UNFINISHED_PREFIX, Location
 
 REPORT, REVIEW = "report.json", "review.csv"
 _TONES: dict[Choice, Tone] = {Choice.POS: "pos", Choice.NEU: "neu", Choice.NEG: "neg"}

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.labelling import label_studio, toloka
 from attitude_core.labelling.files import read_text
 from attitude_core.labelling.items import Item, Vote
-from attitude_core.store.location import Location
 
 _TOOLS = {".json": label_studio, ".tsv": toloka}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from attitude_core.labelling.items import Item
-from attitude_core.text.morphology import fold
+from attitude_core.morphology.analyzer import fold
 
 _SPARE = 5  # candidates kept for each one wanted, so that later ones can still shift the balance
 _SMALLEST_POOL = 20_000

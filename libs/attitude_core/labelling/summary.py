@@ -9,7 +9,7 @@ from attitude_core.labelling.agreement import krippendorff_alpha, paper_agreemen
 from attitude_core.labelling.items import Choice, Kind
 from attitude_core.labelling.quality import Record
 from attitude_core.labelling.voting import REASONS, Verdict
-from attitude_core.text.morphology import fold
+from attitude_core.morphology.analyzer import fold
 
 _TYPES = {"PER": "persons", "ORG": "organisations", "LOC": "places"}
 

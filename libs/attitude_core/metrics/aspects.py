@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from attitude_core.metrics.f1 import sentiment_f1
+from attitude_core.morphology.analyzer import lemma
 from attitude_core.sources.corpora.aspects import Aspect
-from attitude_core.text.morphology import lemma
 
 
 def aspect_scores(train: Sequence[Aspect], test: Sequence[Aspect], predicted: Sequence[str]) -> dict[str, float]:

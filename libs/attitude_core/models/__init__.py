@@ -1,1 +1,1 @@
-"""Networks, training and inference. The only importer of torch."""
+"""Running a model: the document record, the steps that fill it, and the extractor."""

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from attitude_core.models.pooling import Bags
+from attitude_core.entities.identity import Identity
+from attitude_core.nn.pooling import Bags
 from attitude_core.records import Label
 from attitude_core.supervision.pairs import Names, Pair, PairList, mine_pairs
-from attitude_core.text.identity import Identity
 
 
 def listed_signs(background: PairList, bags: Bags, entities: Sequence[Identity]) -> np.ndarray:

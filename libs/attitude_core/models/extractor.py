@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from attitude_core.bundle import DEFAULT_MODEL
-from attitude_core.features.terms import entity_offsets
-from attitude_core.garbage import collection_paused
-from attitude_core.models.hardware import scoring_device
+from attitude_core.devices import scoring_device
+from attitude_core.entities.mentions import extents
+from attitude_core.entities.tagger import Tagger
+from attitude_core.garbage import gc_paused
 from attitude_core.models.model import guess, pool_sentiments
+from attitude_core.models.pipeline import Analysis, analyse, batches
 from attitude_core.models.prediction import Prediction
-from attitude_core.models.reader import Analysis, analyse, batches
+from attitude_core.models.reranker import CLEAR
 from attitude_core.models.scorer import Scorer, load_scorer
-from attitude_core.models.tagger import Tagger
-from attitude_core.models.weighing import CLEAR
+from attitude_core.nn.bundle import DEFAULT_MODEL
+from attitude_core.nn.terms import entity_offsets
 from attitude_core.records import Article, Basis, Entity, Result, Span, failure
 from attitude_core.supervision.pairs import Names, Pair, PairList
-from attitude_core.text.mentions import extents
 
 _MOST_EVIDENCE = 3
 _LONGEST_EVIDENCE = 150  # tokens
@@ -39,7 +39,7 @@ class Extractor:
 
     def extract(self, articles: Sequence[Article]) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`."""
-        with collection_paused():
+        with gc_paused():
             return [result for batch in batches(articles) for result in self._extract_safely(batch)]
 
     def _extract_safely(self, articles: Sequence[Article]) -> list[Result]:

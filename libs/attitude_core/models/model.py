@@ -9,20 +9,20 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from attitude_core import bundle
 from attitude_core.config import NetworkConfig, Weighing
 from attitude_core.config import Thresholds as Thresholds
+from attitude_core.devices import mixed_precision
 from attitude_core.errors import AttitudesError
-from attitude_core.features.examples import CLASSES, Example
-from attitude_core.features.terms import Terms, entity_offsets, join, select, sentence_of
-from attitude_core.models.accurate import AccurateNetwork
-from attitude_core.models.hardware import mixed_precision
-from attitude_core.models.network import Network, Scores
-from attitude_core.models.pooling import make_bags, pool, with_neutral
+from attitude_core.features.examples import Example
 from attitude_core.models.prediction import Prediction
-from attitude_core.models.transformer import Encoder
-from attitude_core.models.weighing import conclude
-from attitude_core.records import Label
+from attitude_core.models.reranker import conclude
+from attitude_core.nn import bundle
+from attitude_core.nn.accurate import AccurateNetwork
+from attitude_core.nn.network import Network, Scores
+from attitude_core.nn.pooling import make_bags, pool, with_neutral
+from attitude_core.nn.terms import Terms, entity_offsets, join, select, sentence_of
+from attitude_core.nn.transformer import Encoder
+from attitude_core.records import CLASSES, Label
 
 _CHUNK_TERMS = 12_000  # enough for words to repeat, and few enough for the states to stay in the cache
 _EXAMPLES_AT_ONCE = 256

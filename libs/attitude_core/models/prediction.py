@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attitude_core.models.pooling import Bags
+from attitude_core.nn.pooling import Bags
 
 
 class Prediction(NamedTuple):

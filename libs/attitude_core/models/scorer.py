@@ -7,16 +7,16 @@ from typing import Protocol
 import numpy as np
 import torch
 
-from attitude_core import bundle
 from attitude_core.config import Thresholds
-from attitude_core.features.terms import Terms, entity_offsets, join, term_starts
-from attitude_core.models.accurate import AccurateNetwork
 from attitude_core.models.background import listed_signs
-from attitude_core.models.inference import freeze
 from attitude_core.models.model import Model, predict
+from attitude_core.models.pipeline import Analysis
 from attitude_core.models.prediction import Prediction
-from attitude_core.models.reader import Analysis
-from attitude_core.models.weighing import CLEAR, calibrated, conclude
+from attitude_core.models.reranker import CLEAR, calibrated, conclude
+from attitude_core.nn import bundle
+from attitude_core.nn.accurate import AccurateNetwork
+from attitude_core.nn.inference import freeze
+from attitude_core.nn.terms import Terms, entity_offsets, join, term_starts
 from attitude_core.supervision.pairs import PairList
 
 
@@ -53,7 +53,7 @@ def load_scorer(folder: Path, device: torch.device, background: PairList | None 
     if background:
         bundle.check_takes_background(folder)
     if bundle.read_manifest(folder).get("kind") == "pairwise":
-        from attitude_core.models.papers import scoring  # most runs never need the papers' code
+        from attitude_core.papers import scoring  # most runs never need the papers' code
 
         return scoring.load(folder)
     return OnePassScorer(Model.load(folder), device, background)

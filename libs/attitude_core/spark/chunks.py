@@ -19,12 +19,12 @@ from pyspark import TaskContext
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from attitude_core.io.location import Location
 from attitude_core.sources.news.records import Row
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
 from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, Chunk, Part, fingerprint
-from attitude_core.store.location import Location
 from attitude_core.store.signatures import signature
 from attitude_core.store.store import row_groups
 from attitude_core.store.writer import write_part

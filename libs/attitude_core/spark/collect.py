@@ -18,9 +18,11 @@ from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from attitude_core.entities.joining import join_names
 from attitude_core.errors import AttitudesError
 from attitude_core.export.aliases import read_aliases
 from attitude_core.export.files import write_table
+from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
 from attitude_core.sources.news import NewsFile, ReadOptions, list_files
@@ -31,7 +33,6 @@ from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import task_slots
 from attitude_core.store import Store
-from attitude_core.store.location import Location
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.supervision.guards import GUARDS, check_names
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
@@ -41,7 +42,6 @@ from attitude_core.supervision.sieve import Sieve
 from attitude_core.supervision.summary import summarize, why_nothing
 from attitude_core.supervision.titles import polar_matcher
 from attitude_core.text.frames import Matcher
-from attitude_core.text.joining import join_names
 
 TASK_TITLES = 20_000
 TASK_ARTICLES = 2_000

@@ -10,22 +10,22 @@ from uuid import uuid4
 import pyarrow as pa
 from pyspark import Broadcast, TaskContext
 
+from attitude_core import caches
+from attitude_core.entities.identity import Identity
+from attitude_core.entities.mentions import Mention
+from attitude_core.io.location import Location
 from attitude_core.records import Article
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame
-from attitude_core.store.location import Location
 from attitude_core.store.signatures import signature
 from attitude_core.supervision.contexts import label_article
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, read_title
 from attitude_core.supervision.pairs import Names, PairList
-from attitude_core.text import caches
 from attitude_core.text.frames import Matcher
-from attitude_core.text.identity import Identity
-from attitude_core.text.mentions import Mention
 from attitude_core.text.tokens import Tokens
 
 if TYPE_CHECKING:
-    from attitude_core.models.tagger import Tagger
+    from attitude_core.entities.tagger import Tagger
 
 # `row` stands for a record of the archive, and `reading` is a pickled `Reading`.
 READINGS = pa.schema(
@@ -139,8 +139,8 @@ def _counts(counts: Mapping[str, int]) -> pa.RecordBatch:
 @cache
 def shared_tagger() -> "Tagger":
     """Spark reuses its Python workers, so it is loaded once in each."""
-    from attitude_core.models.hardware import use_threads  # the driver needs no torch
-    from attitude_core.models.tagger import Tagger
+    from attitude_core.devices import use_threads  # the driver needs no torch
+    from attitude_core.entities.tagger import Tagger
 
     use_threads(1)
     return Tagger(kept_words=4 * _CACHE_ENTRIES)
@@ -148,7 +148,7 @@ def shared_tagger() -> "Tagger":
 
 def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
     """Each article's tokens, its mentions and the entity of each; None for one past the size limits."""
-    from attitude_core.models.reader import analyse, batches
+    from attitude_core.models.pipeline import analyse, batches
 
     for batch in batches(articles):
         caches.trim(_CACHE_ENTRIES)  # or a worker would grow with the archive

@@ -14,14 +14,14 @@ import pyarrow.compute as pc
 from attitude_core.errors import AttitudesError
 from attitude_core.features import table
 from attitude_core.features.rows import frame_matcher
-from attitude_core.features.vectors import VECTORS, WordVectors, vector_table
+from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
+from attitude_core.papers.vectors import VECTORS, WordVectors, vector_table
 from attitude_core.sources.corpora.catalogue import Part, open_corpus, part_documents
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
 from attitude_core.spark.collect_tasks import shared_tagger
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks
-from attitude_core.store.location import UNFINISHED_PREFIX, Location, publish
 
 _WRITTEN = pa.schema({"corpus": pa.string(), "file": pa.string(), "rows": pa.int64()})
 
@@ -88,7 +88,7 @@ def _replace(target: Location, staged: Location, aside: Location) -> None:
 
 
 def _load_vectors(path: Path) -> WordVectors:
-    from attitude_core.features.word2vec import load_vectors  # gensim takes a second to import
+    from attitude_core.papers.word2vec import load_vectors  # gensim takes a second to import
 
     print(f"Loading {path}.", file=sys.stderr, flush=True)
     return load_vectors(path)
@@ -112,7 +112,7 @@ _matcher = cache(frame_matcher)
 
 
 def _write_part(scratch: Location, frames: tuple[Frame, ...], task: tuple[str, Part]) -> Iterator[pa.Table]:
-    from attitude_core.models.featurizer import feature_rows  # the driver needs no torch
+    from attitude_core.features.featurizer import feature_rows  # the driver needs no torch
 
     corpus, part = task
     found = feature_rows(corpus, part_documents(part), shared_tagger(), _matcher(frames))

@@ -8,10 +8,10 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
+from attitude_core.io.location import Location
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import ARTICLE, TABLES, TableName
-from attitude_core.store.location import Location
 
 # Up to this many keys are sent to the tasks that search the store. With more, the join does the searching.
 MAX_SENT_KEYS = 500_000

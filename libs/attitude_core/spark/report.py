@@ -20,6 +20,7 @@ from attitude_core.export.files import written_whole
 from attitude_core.export.names import Names, count_names, settle_names
 from attitude_core.export.selection import Period, Selection, period_starts
 from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
+from attitude_core.io.location import Location
 from attitude_core.report import facts, quotes
 from attitude_core.report.page import MAX_BYTES, render
 from attitude_core.report.summary import Summary
@@ -29,7 +30,6 @@ from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS
-from attitude_core.store.location import Location
 
 _DOCUMENTS_A_TASK = 50_000
 _NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "documents": pa.int64()})

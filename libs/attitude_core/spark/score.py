@@ -17,6 +17,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.sources.news import ROUTINE_REASONS, NewsFile, ReadOptions, list_files
 from attitude_core.sources.news.files import readable_name
 from attitude_core.spark import chunks
@@ -28,7 +29,6 @@ from attitude_core.spark.udf import ChosenModel, ShippedModel
 from attitude_core.store import Store
 from attitude_core.store.format import Part, Run
 from attitude_core.store.inputs import Unread, find_unread
-from attitude_core.store.location import Location
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.store.store import is_store
 from attitude_core.store.writer import OvertakenError, Writer, new_run_id, open_or_create, save_run, write_part, writing

@@ -14,8 +14,8 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from attitude_core import bundle
-from attitude_core.garbage import seldom_searched
+from attitude_core.garbage import gc_frozen
+from attitude_core.nn import bundle
 from attitude_core.records import Article
 from attitude_core.store.format import RESULT
 from attitude_core.supervision.pair_files import read_pairs
@@ -98,7 +98,7 @@ class ShippedModel:
         """A row of OUTCOME for each article."""
         batches = []
         for articles in _batches(titles, texts):
-            with seldom_searched():
+            with gc_frozen():
                 batches.append(self._outcomes(articles))
         return pa.Table.from_batches(batches, OUTCOME)
 

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from attitude_core.io.location import Location
 from attitude_core.store.format import STORIES, Part, fingerprint
-from attitude_core.store.location import Location
 from attitude_core.store.signatures import HASHES
 from attitude_core.store.store import Store, row_groups
 

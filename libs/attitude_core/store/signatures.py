@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from attitude_core.text.arrays import code_points
+from attitude_core.arrays import code_points
 
 HASHES = 64
 # Outlets retitle what they reprint, so a title counts only where the text is too short to speak for itself.

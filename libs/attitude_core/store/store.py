@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, ValidationError
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
-from attitude_core.store.location import Location
 
 Record = TypeVar("Record", bound=BaseModel)
 

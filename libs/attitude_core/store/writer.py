@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
 from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
-from attitude_core.store.location import UNFINISHED_PREFIX, Location, publish
 from attitude_core.store.store import Store, chunk_folder, is_store, last_chunk_number
 
 _FOUND_IN_EMPTY_FOLDERS = (UNFINISHED_PREFIX, "lost+found", ".DS_Store")

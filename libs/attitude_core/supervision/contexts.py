@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from attitude_core.entities.identity import Identity
+from attitude_core.entities.mentions import Mention
 from attitude_core.supervision.labelling import Finding
 from attitude_core.supervision.pairs import Names, is_namesake
 from attitude_core.supervision.titles import sign
-from attitude_core.text.identity import Identity
-from attitude_core.text.mentions import Mention
 from attitude_core.text.tokens import Tokens
 
 # Past this a "sentence" is a table or a list, where any two names meet.

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from pymorphy3.tagset import OpencorporaTag
 
 from attitude_core.errors import AttitudesError
+from attitude_core.morphology.analyzer import CASES, GENITIVE, LONGEST_WORD, dictionary_parses, lemma, parses
 from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.supervision import wording
 from attitude_core.supervision.titles import Claim, sign
 from attitude_core.text.frames import Entry
-from attitude_core.text.morphology import CASES, GENITIVE, LONGEST_WORD, dictionary_parses, lemma, parses
 
 NOMINATIVE, DATIVE, ACCUSATIVE, INSTRUMENTAL = (1 << CASES.index(case) for case in ("nomn", "datv", "accs", "ablt"))
 _QUOTES = frozenset('«»"“”„')

@@ -5,15 +5,15 @@ from enum import StrEnum
 from itertools import permutations
 from typing import NamedTuple
 
+from attitude_core.entities.identity import Identity
+from attitude_core.entities.mentions import Mention, written
+from attitude_core.morphology.nominatives import possible_cases
 from attitude_core.records import Label
 from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.supervision.guards import apply_guards
 from attitude_core.supervision.pairs import Names, Pair, PairList, match_key
 from attitude_core.supervision.titles import Title, frame_rule
 from attitude_core.text.frames import Entry, Matcher
-from attitude_core.text.identity import Identity
-from attitude_core.text.mentions import Mention, written
-from attitude_core.text.nominatives import possible_cases
 from attitude_core.text.tokens import Tokens
 
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.morphology.known import name_key
 from attitude_core.records import Label
 from attitude_core.sources.news.columns import fold
 from attitude_core.sources.news.delimited import Header, find_header, read_cells, without_comments
 from attitude_core.sources.news.records import Fault, FileError
 from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
 from attitude_core.supervision.pairs import Pair, match_key
-from attitude_core.text.known import name_key
 
 _HEADINGS = (
     {"subject", "субъект", "кто"},

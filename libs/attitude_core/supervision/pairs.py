@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from attitude_core.entities.identity import Identity
+from attitude_core.entities.shortening import shortens
+from attitude_core.morphology.known import entity_key, known_name
 from attitude_core.records import Label
-from attitude_core.text.identity import Identity
-from attitude_core.text.known import entity_key, known_name
-from attitude_core.text.shortening import shortens
 
 
 class Pair(NamedTuple):

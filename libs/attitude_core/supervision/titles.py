@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from attitude_core.entities.mentions import Mention
 from attitude_core.records import Label
 from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.text.frames import Entry, Matcher
-from attitude_core.text.mentions import Mention
 
 
 class Title(NamedTuple):

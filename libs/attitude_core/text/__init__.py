@@ -1,1 +1,1 @@
-"""Cleaning, tokens, sentences, names and identity."""
+"""Cleaning, sentences and tokens."""

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from attitude_core.text import navec
-from attitude_core.text.arrays import counts, sums
-from attitude_core.text.caches import remembered
-from attitude_core.text.known import known_names
-from attitude_core.text.morphology import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
+from attitude_core.arrays import counts, sums
+from attitude_core.caches import cached
+from attitude_core.morphology import navec
+from attitude_core.morphology.analyzer import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
+from attitude_core.morphology.known import known_names
 from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, encode, has, word_code
 
 _REGION_NOUNS = frozenset("область край округ район республика море залив пролив полуостров губерния".split())
@@ -33,7 +33,7 @@ def restore_case(words: np.ndarray, codes: np.ndarray, bounds: np.ndarray, field
             words[at], codes[at] = calm, word_code(calm)
 
 
-@remembered
+@cached
 def _calm(word: str) -> str:
     """One word in capitals, for emphasis, in an ordinary sentence. Abbreviations stay as they are."""
     lower = word.lower()
@@ -67,7 +67,7 @@ def _recase_sentence(words: list[str]) -> list[str]:
     return cased
 
 
-@remembered
+@cached
 def _recase_word(word: str) -> str:
     if not word[0].isalpha() or len(word) == 1 or len(word) > LONGEST_WORD or word.startswith("http"):
         return word

@@ -2,7 +2,7 @@
 
 import re
 
-from attitude_core.text.forms import dictionary_forms
+from attitude_core.morphology.forms import dictionary_forms
 
 _MONTH = r"(?:янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)[а-я]{0,5}"
 _DATE = rf"\d{{1,2}}\s{_MONTH}(?:\s\d{{4}}(?:\s?г(?:ода)?)?)?(?:,?\s\d\d?:\d\d)?"

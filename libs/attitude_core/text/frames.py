@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from attitude_core.text.caches import remembered
-from attitude_core.text.morphology import LONGEST_WORD, fold, lemma, parses
+from attitude_core.caches import cached
+from attitude_core.morphology.analyzer import LONGEST_WORD, fold, lemma, parses
 
 Value = TypeVar("Value")
 
@@ -44,7 +44,7 @@ class Matcher(Generic[Value]):
                 at += 1
 
 
-@remembered
+@cached
 def _lemmas(word: str) -> tuple[str, ...]:
     """The lemmas of the likely parses: a rare one would turn "при" into a form of "переть"."""
     if not word.replace("-", "").isalpha() or len(word) > LONGEST_WORD:

@@ -4,8 +4,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from attitude_core.text.caches import register
-from attitude_core.text.morphology import LONGEST_WORD
+from attitude_core.caches import register
+from attitude_core.morphology.analyzer import LONGEST_WORD
 from attitude_core.text.words import word_code
 
 _SLOT_BITS = 19

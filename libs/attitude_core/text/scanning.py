@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from attitude_core.text.arrays import code_points, distinct, ranges
+from attitude_core.arrays import code_points, distinct, ranges
 
 _LONGEST_RUN = 100
 # Asterisks and underscores are footnote marks or Markdown, and count as spaces.

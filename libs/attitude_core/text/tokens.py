@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from attitude_core.arrays import code_points, counts, distinct, sums
 from attitude_core.records import Article, Field, Span
-from attitude_core.text.arrays import code_points, counts, distinct, sums
 from attitude_core.text.casing import restore_case
 from attitude_core.text.cleaning import clean
 from attitude_core.text.datelines import dateline_length

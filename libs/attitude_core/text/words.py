@@ -9,9 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from attitude_core.text import navec
-from attitude_core.text.caches import Table
-from attitude_core.text.morphology import LONGEST_WORD, in_dictionary
+from attitude_core.caches import Table
+from attitude_core.morphology import navec
+from attitude_core.morphology.analyzer import LONGEST_WORD, in_dictionary
 
 NER_ARCHIVE = "model/slovnet_ner_news_v1.tar"
 

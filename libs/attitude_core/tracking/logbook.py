@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from attitude_core import bundle
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.results import MODEL, PREDICTIONS, RECORD, Record, read_records
+from attitude_core.nn import bundle
 from attitude_core.tracking.runs import COMMIT_TAG, finished_runs, log_run, open_experiment
 
 _IDENTITY_TAG = "identity"

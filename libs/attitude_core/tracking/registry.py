@@ -7,8 +7,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from attitude_core import bundle
 from attitude_core.errors import AttitudesError
+from attitude_core.nn import bundle
 from attitude_core.tracking.client import EXPERIMENT, tracking
 
 _SCHEMES = ("models:/", "runs:/")

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.catalogue import open_corpus, part_documents
-from attitude_core.store.location import Location
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 

@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from attitude_core import bundle
 from attitude_core.cli import demo
 from attitude_core.errors import AttitudesError
 from attitude_core.export import export_table
+from attitude_core.nn import bundle
 from attitude_core.spark.score import ScoreSettings, score
 from attitude_core.store import Store
 from benchmarks.report import add_chunk, scored_document

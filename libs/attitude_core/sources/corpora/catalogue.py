@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.answers import is_answers, read_answers
 from attitude_core.sources.corpora.generated import read_generated
@@ -12,7 +13,6 @@ from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
 from attitude_core.sources.corpora.rusentne import read_rusentne
 from attitude_core.sources.corpora.rusentrel import read_rusentrel
 from attitude_core.sources.corpora.written import read_written
-from attitude_core.store.location import Location
 
 # RuSentNE's validation file is left out, so that nothing can train on it.
 NAMED: dict[str, Callable[[], Iterator[LabelledDocument]]] = {

@@ -14,8 +14,8 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence
-from attitude_core.store.location import UNFINISHED_PREFIX, Location, publish
 
 FORMAT_VERSION = 1
 MANIFEST = "_corpus.json"

@@ -13,13 +13,13 @@ from typing import Any, cast
 
 import yaml
 
+from attitude_core.morphology import navec
+from attitude_core.morphology.analyzer import PROPER, dictionary_parses, fold
+from attitude_core.morphology.inflection import inflect
 from attitude_core.records import Label
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence, Tone
 from attitude_core.sources.corpora.parties import Name, Party, make_party
 from attitude_core.sources.corpora.rusentiframes import read_frames
-from attitude_core.text import navec
-from attitude_core.text.inflection import inflect
-from attitude_core.text.morphology import PROPER, dictionary_parses, fold
 
 SENTENCES = 60_000
 _FILLER_RANKS = 25_000

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
+from attitude_core.morphology.inflection import head_parse, inflect, inflect_person
 from attitude_core.records import EntityType
-from attitude_core.text.inflection import head_parse, inflect, inflect_person
 
 
 class Name(NamedTuple):

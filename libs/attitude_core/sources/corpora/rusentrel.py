@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import cast
 
 from attitude_core.errors import AttitudesError
+from attitude_core.morphology.analyzer import lemma
 from attitude_core.records import EntityType, Label
 from attitude_core.sources.corpora.folder import corpus_file, read_text
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence
 from attitude_core.splits import RUSENTREL_DOCUMENTS, RUSENTREL_SPLITS
-from attitude_core.text.morphology import lemma
 
 _LINE = re.compile(r"^(?:\{Author, Unknown\})?[ \t]*([^\r\n]*)", re.MULTILINE)
 _MENTION = re.compile(r"T\d+\t(PER|ORG|LOC|GEOPOLIT) (\d+) (\d+)\t(.*)")

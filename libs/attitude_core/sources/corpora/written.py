@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import cast
 
+from attitude_core.morphology.forms import dictionary_forms
 from attitude_core.records import EntityType, Label
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence, Tone
-from attitude_core.text.forms import dictionary_forms
 
 _TYPES: dict[str, EntityType] = {"{}": "PER", "[]": "LOC", "<>": "ORG"}
 _NAME = re.compile(r"([{\[<])([a-z]) ([^{}\[\]<>]+)([}\]>])")
