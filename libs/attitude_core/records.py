@@ -7,6 +7,20 @@ Label = Literal["pos", "neg"]
 Basis = Literal["text", "background"]
 Field = Literal["title", "text"]
 CLASSES = ("neu", "pos", "neg")
+LABELS: tuple[Label, ...] = ("pos", "neg")
+# Networks number the kinds in this order, so new ones go at the end. docs/guide.md defines them.
+KINDS: dict[str, Label] = {
+    "criticise": "neg",
+    "oppose": "neg",
+    "threaten": "neg",
+    "sanction": "neg",
+    "prosecute": "neg",
+    "attack": "neg",
+    "praise": "pos",
+    "support": "pos",
+    "cooperate": "pos",
+    "aid": "pos",
+}
 
 
 class Article(NamedTuple):
@@ -26,6 +40,7 @@ class Span(TypedDict):
 class Entity(TypedDict):
     name: str
     type: EntityType
+    country: str | None  # the country that it is or acts for
     mentions: list[Span]
 
 
@@ -38,6 +53,11 @@ class Attitude(TypedDict):
     confidence: float
     evidence: list[Span]
     basis: Basis  # whether the evidence states it, or only shows the pair and background implies it
+    # These are about the first evidence. Background has none of them, nor has a model that scores pairs of names.
+    kind: str | None
+    cue: Span | None  # the words that state it
+    subject_words: Span | None  # a name, a pronoun or a description; none for a speaker or a subject that is left out
+    object_words: Span | None
 
 
 class Sentiment(TypedDict):
@@ -53,6 +73,9 @@ class Result(TypedDict):
     entities: list[Entity]
     attitudes: list[Attitude]
     sentiments: list[Sentiment]
+    # Findings below the model's threshold are given only when they are asked for.
+    weak_attitudes: NotRequired[list[Attitude]]
+    weak_sentiments: NotRequired[list[Sentiment]]
     error: NotRequired[str]
 
 

@@ -62,6 +62,7 @@ _MOST_NAMESAKES = 50
 class Identity(NamedTuple):
     name: str
     type: EntityType
+    country: str | None = None  # the country that it is or acts for
 
 
 def identify(tokens: Tokens, mentions: list[Mention], texts: list[str]) -> list[Identity]:

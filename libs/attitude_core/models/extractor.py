@@ -37,10 +37,13 @@ class Extractor:
         torch.set_num_threads(threads)
         return cls(load_scorer(folder, scoring_device(device), PairList(background, Names()) if background else None))
 
-    def extract(self, articles: Sequence[Article]) -> list[Result]:
+    def extract(self, articles: Sequence[Article], weak: bool = False) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`."""
         with gc_paused():
-            return [result for batch in batches(articles) for result in self._extract_safely(batch)]
+            results = [result for batch in batches(articles) for result in self._extract_safely(batch)]
+        for result in results if weak else ():
+            result["weak_attitudes"], result["weak_sentiments"] = [], []
+        return results
 
     def _extract_safely(self, articles: Sequence[Article]) -> list[Result]:
         try:
@@ -77,6 +80,10 @@ class Extractor:
                     "confidence": round(confidence, 3),
                     "evidence": _evidence(documents[owner], ends.tolist()),
                     "basis": basis,
+                    "kind": None,
+                    "cue": None,
+                    "subject_words": None,
+                    "object_words": None,
                 }
             )
 
@@ -118,7 +125,9 @@ def _findings(
 
 
 def _entities(document: Analysis) -> list[Entity]:
-    entities: list[Entity] = [{"name": name, "type": kind, "mentions": []} for name, kind in document.entities]
+    entities: list[Entity] = [
+        {"name": name, "type": kind, "country": country, "mentions": []} for name, kind, country in document.entities
+    ]
     firsts, lengths = extents(document.mentions)
     for span, entity in zip(
         document.tokens.spans(firsts, firsts + lengths), document.terms.entities.tolist(), strict=True

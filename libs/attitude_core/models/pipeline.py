@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attitude_core.entities.identity import Identity, identify
-from attitude_core.entities.mentions import Mention, attach_owners, written
+from attitude_core.entities.identity import Identity
+from attitude_core.entities.linking import link
+from attitude_core.entities.mentions import Mention
 from attitude_core.entities.tagger import Tagger
 from attitude_core.limits import MAX_DOCUMENT_CHARS, MAX_SENTENCE_ENTITIES
 from attitude_core.morphology.nominatives import possible_cases
@@ -51,9 +52,8 @@ def _analysis(tokens: Tokens, mentions: list[Mention]) -> Analysis | str:
     crowd = np.diff(np.searchsorted([mention.first for mention in mentions], tokens.bounds)).max(initial=0)
     if crowd > MAX_SENTENCE_ENTITIES:
         return f"too many entities: {crowd:,} in one sentence, and the limit is {MAX_SENTENCE_ENTITIES}"
-    mentions = attach_owners(tokens, mentions)
-    texts = [written(tokens, mention) for mention in mentions]
-    identities = identify(tokens, mentions, texts)
+    links = link(tokens, mentions)
+    mentions, texts, identities = [x.mention for x in links], [x.text for x in links], [x.entity for x in links]
     numbers = {identity: number for number, identity in enumerate(dict.fromkeys(identities))}
 
     starts = term_starts(len(tokens.words), mentions)

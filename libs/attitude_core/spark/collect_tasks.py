@@ -67,7 +67,7 @@ def read_titles(frames: Matcher[Frame], guards: Collection[str], batches: Batche
             rows.append(
                 {
                     "row": row,
-                    "names": list(names),
+                    "names": [entity[:2] for entity in names],
                     "voted": bool(reading.votes),
                     "reading": pickle.dumps(reading) if len(names) > 1 else None,
                 }

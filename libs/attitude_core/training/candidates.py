@@ -82,7 +82,7 @@ class Finder:
                 for entity in chosen:
                     places = (tokens.span(mention.first, mention.stop) for mention in mentions[sentence, entity])
                     spans = tuple((place["start"] - span["start"], place["end"] - span["start"]) for place in places)
-                    targets.append(Target(*analysis.entities[entity], spans))
+                    targets.append(Target(*analysis.entities[entity][:2], spans))
                 targets.sort(key=lambda target: target.spans)
                 yield Candidate(rank, Item(span["text"], tuple(targets), document.source or "", article))
 
