@@ -2,7 +2,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-RESEARCH = ["flaml", "lightgbm", "matplotlib", "scikit-learn", "transformers"]
+RESEARCH = ["flaml", "lightgbm", "matplotlib", "transformers"]
 # FLAML imports it. Linux's default build carries CUDA libraries.
 RESEARCH += ["xgboost-cpu; sys_platform == 'linux'", "xgboost; sys_platform != 'linux'"]
 LABELLING = ["crowd-kit"]
@@ -38,8 +38,10 @@ setup(
         "pymorphy3>=2.0.3",
         "pyspark>=4.1",
         "pyyaml>=6",
+        "razdel>=0.5",
         "rich>=13",
         "safetensors>=0.4",
+        "scikit-learn>=1.4",
         "scipy>=1.13",
         "torch>=2.6",
         "typer>=0.15",

@@ -13,13 +13,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from attitude_core.features.examples import examples
+from attitude_core.features.featurizer import feature_table
 from attitude_core.models.model import Model
+from attitude_core.models.pipeline import Pipeline
 from attitude_core.nn.bundle import DEFAULT_MODEL, model_id
 from attitude_core.sources.corpora.answers import ANSWERS, Answer, encode_answers
 from attitude_core.sources.corpora.labelled import LabelledMention
 from attitude_core.sources.corpora.restaurants import read_restaurants
-from attitude_core.training.adaptation import compare, featurized
-from attitude_core.training.evaluation import evaluate_rusentne, evaluate_rusentrel
+from attitude_core.training.adaptation import compare
+from attitude_core.training.benchmarks import evaluate_rusentne, evaluate_rusentrel
 
 ROWS = 1000
 CONFIG = Path(__file__).resolve().parents[1] / "conf" / "adapt.yaml"
@@ -47,20 +50,16 @@ def train(corpus: Path, out: Path, environment: dict[str, str]) -> None:
 
 def main() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    test = featurized(answer.document() for answer in restaurants("test"))
+    test = examples(feature_table("", [answer.document() for answer in restaurants("test")], Pipeline()))
     with TemporaryDirectory() as scratch:
         corpus, out = Path(scratch, ANSWERS), Path(scratch, "model")
         corpus.write_bytes(encode_answers(random.Random(0).sample(restaurants("train"), ROWS)))
         for title, environment in (("With", {}), ("Without", {"ATTITUDES_DATA": scratch})):
             print(f"\n{title} the public corpora, from {model_id(DEFAULT_MODEL)}")
             train(corpus, out, environment)
-            models = Model.load(DEFAULT_MODEL), Model.load(out)
-            # At scoring's strict threshold, a gain could be mere confidence. The looser one shows how much is.
-            loose = [model._replace(thresholds=model.benchmark_thresholds) for model in models]
-            for name, pair in (("scoring", models), ("benchmark", loose)):
-                before, after, rows, interval = compare(pair[0], pair[1], test)["sentiment"]
-                print(f"The test file, {rows:,} rows, at the {name} threshold: {before:.3f} to {after:.3f}")
-                print("  the change is {:+.3f} to {:+.3f} (95%)".format(*interval or ()))
+            before, after, rows, interval = compare(Model.load(DEFAULT_MODEL), Model.load(out), test)["sentiment"]
+            print(f"The test file, {rows:,} rows: {before:.3f} to {after:.3f}")
+            print("  the change is {:+.3f} to {:+.3f} (95%)".format(*interval or ()))
             if environment:
                 rusentne, rusentrel = evaluate_rusentne(out, None).f1, evaluate_rusentrel([out], None, 3).f1
                 print(f"Measured afterwards: rusentne {rusentne:.3f}, rusentrel {rusentrel:.3f}")

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# The networks here are tiny, and threads that wait for each other on a busy machine make them many times slower.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -30,3 +32,10 @@ def extract(extractor):
     from attitude_core.records import Article
 
     return lambda text="", title="": extractor.extract([Article(title, text)])[0]
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    from attitude_core.models.pipeline import Pipeline
+
+    return Pipeline()

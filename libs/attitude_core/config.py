@@ -17,30 +17,63 @@ from pydantic import (
 
 from attitude_core.errors import AttitudesError
 
+ATTITUDES, SENTIMENT = "attitudes", "sentiment"  # These are the heads that scoring reads.
+
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Schedule(Strict):
+    """How the trainer optimises. The defaults are the first paper's."""
+
     seed: NonNegativeInt = 0
-    optimizer: Literal["adadelta", "adam"] = "adadelta"
+    optimizer: Literal["adadelta", "adam", "adamw"] = "adadelta"
     learning_rate: PositiveFloat = 1.0
+    warmup: float = Field(default=0.0, ge=0, lt=1)  # The share of training in which the rate rises from zero.
     decay: Literal["none", "linear"] = "none"
     l2: float = Field(default=0.0, ge=0)
+    clip: PositiveFloat | None = None  # The largest norm of a gradient.
     epochs: PositiveInt = 150
-    batch_size: PositiveInt = 2  # bags, or IAN's examples
+    patience: PositiveInt | None = None  # Training stops after so many epochs with no better validation F1.
+    batch_size: PositiveInt = 2  # It counts terms for our networks, and bags or examples for the papers'.
     # "mixed" is 16 bits on CUDA, and on a processor that has bfloat16.
     precision: Literal["mixed", "float32"] = "mixed"
 
 
+class NetworkSchedule(Schedule):
+    optimizer: Literal["adadelta", "adam", "adamw"] = "adamw"
+    learning_rate: PositiveFloat = 0.003
+    warmup: float = Field(default=0.05, ge=0, lt=1)
+    decay: Literal["none", "linear"] = "linear"
+    l2: float = Field(default=0.05, ge=0)
+    clip: PositiveFloat | None = 1.0
+    epochs: PositiveInt = 10
+    batch_size: PositiveInt = 8000
+    word_dropout: float = Field(default=0.05, ge=0, lt=1)
+
+
+class Part(BaseModel):
+    """An encoder or a head. Its other keys are the arguments of its class, which checks them."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+    type: str
+
+
 class NetworkConfig(Strict):
     width: PositiveInt = 128
-    dilations: tuple[PositiveInt, ...] = (1, 2, 4, 1)
+    word_layer: PositiveInt | None = None  # The hidden layer over word vectors. By default it is twice the width.
     dropout: float = Field(default=0.15, ge=0, lt=1)
     vector_dropout: float = Field(default=0.2, ge=0, lt=1)
-    # 0 takes a pair's best sentence; 1 takes the log-sum-exp of all of them, so repetition counts.
-    repetition: float = Field(default=0.5, ge=0, le=1)
+    syntax: bool = True  # Without it a network reads no parse, and takes adjectives for ordinary words.
+    encoders: tuple[Part, ...] = tuple(Part(type=name) for name in ("convolutions", "arcs", "context", "arcs"))
+    heads: dict[str, Part] = {ATTITUDES: Part(type="cues"), SENTIMENT: Part(type="tones")}
+
+    @model_validator(mode="after")
+    def _can_score(self) -> Self:
+        if not {ATTITUDES, SENTIMENT} <= self.heads.keys():
+            raise ValueError(f"scoring needs heads named {ATTITUDES} and {SENTIMENT}")
+        return self
 
 
 class Thresholds(Strict):
@@ -49,64 +82,43 @@ class Thresholds(Strict):
 
 
 class Calibration(Strict):
-    """A line over the log odds of an attitude."""
+    """The weights of two logistic regressions, by the features in models/calibration.py. Empty ones change nothing."""
 
-    slope: PositiveFloat = 1.0
-    shift: float = 0.0
+    attitude: dict[str, float] = {}
+    sentiment: dict[str, float] = {}
 
 
-class Weighing(Strict):
-    """From a network's chances to an attitude's confidence. The weights, by cue, are learnt on RuSentRel."""
+class Reranker(Strict):
+    """The weights, by the features in models/reranker.py, for what an article implies but does not clearly state."""
 
-    calibration: Calibration = Calibration()
     text: dict[str, float] = {}
     background: dict[str, float] = {}
     background_benchmark_threshold: float = 0.5
+    reports_implied: bool = False  # Whether scoring reports those pairs, at thresholds below one half.
 
 
-class Diet(Strict):
-    """What a training step takes from one corpus."""
+class CorpusMix(Strict):
+    """What each epoch takes from one corpus."""
 
-    terms: PositiveInt
+    heads: tuple[str, ...] = Field(default=(ATTITUDES, SENTIMENT), min_length=1)
+    passes: PositiveFloat = 1.0  # Below 1, each epoch draws another part of it.
     weight: PositiveFloat = 1.0
-    # Noisy labels go to the "distant" layer: they shape the encoder, and scoring never reads them.
-    layer: Literal["main", "distant"] = "main"
-    by_sentence: bool = False
-    # The loss of a neutral example, against 1 for the others.
-    neutral_weight: PositiveFloat = 1.0
-    # Added to the logits, for a corpus that also labels what a text only implies. The model then learns to rank such
-    # cases above neutral ones while it keeps high confidence for what is stated.
-    leniency: float = 0.0
+    teacher: str | None = None  # A model whose predictions stand in for the corpus's labels.
 
 
-class Stage(Strict):
-    steps: PositiveInt
-    learning_rate: PositiveFloat
-    corpora: dict[str, Diet] = Field(min_length=1)
+class Member(Strict):
+    """One network of a model, and how it learns."""
 
-
-class TeacherConfig(Strict):
-    """The model of another config, before its tuning, labels `news`. That makes the corpus `taught`."""
-
-    config: Path
-    seeds: tuple[NonNegativeInt, ...] = ()  # a model for each, whose chances are averaged; by default the config's own
-    news: str  # a file, folder or glob; $ATTITUDES_DATA stands for the corpora's folder
-    articles: PositiveInt = 5000
-    sentences: PositiveInt = 30_000
-
-
-class EncoderConfig(Strict):
-    """The transformer of an accurate model."""
-
-    name: str  # on Hugging Face, or a folder
-    layers: PositiveInt = 8  # the ones above are left out
-    learning_layers: int = Field(default=4, ge=0)  # the last ones, in pretraining
-    learning_rate: PositiveFloat = 0.0001
+    network: NetworkConfig = NetworkConfig()
+    schedule: NetworkSchedule = NetworkSchedule()
+    corpora: dict[str, CorpusMix] = Field(min_length=1)
 
     @model_validator(mode="after")
-    def _fits(self) -> Self:
-        if self.learning_layers > self.layers:
-            raise ValueError("learning_layers is more than layers")
+    def _has_the_heads(self) -> Self:
+        if unknown := {head for mix in self.corpora.values() for head in mix.heads} - self.network.heads.keys():
+            raise ValueError(
+                f"a corpus trains the head {min(unknown)}, and the network has {', '.join(self.network.heads)}"
+            )
         return self
 
 
@@ -116,22 +128,25 @@ class TrainConfig(Strict):
     features: Path
     out: Path
     checkpoints: Path | None = None
-    seed: int = Field(default=0, ge=0)
+    members: tuple[Member, ...] = Field(min_length=1)  # Several make an ensemble, whose probabilities are averaged.
+    validation: str | None = None  # The corpus that measures each epoch and calibrates the confidence.
     splits: tuple[Literal["test", "fold1", "fold2", "fold3"], ...] = Field(("test",), min_length=1)
-    network: NetworkConfig = NetworkConfig()
-    word_dropout: float = Field(default=0.1, ge=0, lt=1)
-    frame_weight: float = Field(default=0.5, ge=0)
-    weight_decay: float = Field(default=0.05, ge=0)
-    encoder: EncoderConfig | None = None
-    teacher: TeacherConfig | None = None
-    pretraining: Stage | None = None
-    distilling: Stage | None = None
-    tuning: Stage
-    # The benchmarks' thresholds come from this many extra tuning runs, each judged on training data that it left out.
-    threshold_folds: int = Field(default=3, ge=2)
-    # What `score` and `extract` report. The benchmarks' thresholds, which give the best F1, are far looser.
     scoring_thresholds: Thresholds = Thresholds()
-    calibration: Calibration = Calibration()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_stages(cls, settings: Any) -> Any:
+        if isinstance(settings, dict) and "tuning" in settings:
+            raise ValueError("the stages of release 0.1 have given way to `members`. CHANGELOG.md has the upgrade step")
+        return settings
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if any(self.validation in member.corpora for member in self.members):
+            raise ValueError(f"{self.validation} is for validation, so it can't be among the corpora")
+        if len({(member.network.syntax, member.network.heads[ATTITUDES].type) for member in self.members}) > 1:
+            raise ValueError(f"the members must agree in `syntax` and in the type of their {ATTITUDES} head")
+        return self
 
 
 Config = TypeVar("Config", bound=BaseModel)
@@ -151,5 +166,8 @@ def load_config(path: Path, kind: type[Config]) -> Config:
     try:
         return kind.model_validate(read_settings(path))
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors())
-        raise AttitudesError(f"{path}: {'; '.join(faults)}") from error
+        raise AttitudesError(f"{path}: {describe_faults(error)}") from error
+
+
+def describe_faults(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}" for fault in error.errors())

@@ -1,16 +1,24 @@
 """Choices that depend on the processor."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
-from torch import nn
 
 from attitude_core.errors import AttitudesError
 
 
-def use_threads(count: int) -> None:
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """Torch has one setting for the whole process, so the caller's is put back afterwards."""
+    before = torch.get_num_threads()
     torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def training_device() -> torch.device:
@@ -60,23 +68,8 @@ def padded_size(size: int) -> int:
     return (size // step + 1) * step
 
 
-def padded(rows: np.ndarray) -> np.ndarray:
-    """With zeros at the end, up to `padded_size`."""
-    longer = np.zeros((padded_size(len(rows)), *rows.shape[1:]), rows.dtype)
+def padded(rows: np.ndarray, value: int = 0) -> np.ndarray:
+    """Filled up to `padded_size`."""
+    longer = np.full((padded_size(len(rows)), *rows.shape[1:]), value, rows.dtype)
     longer[: len(rows)] = rows
     return longer
-
-
-class Dropout(nn.Module):
-    """Draws a byte an element. On a CPU, torch's own dropout costs as much as the layer that it follows."""
-
-    def __init__(self, share: float) -> None:
-        super().__init__()
-        self._cut = round(256 * share)
-
-    def forward(self, values: torch.Tensor) -> torch.Tensor:
-        if not self.training or not self._cut:
-            return values
-        noise = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device).random_(-(2**63), None)
-        kept = noise.view(torch.uint8)[: values.numel()].view(values.shape) >= self._cut
-        return values * kept.to(values.dtype).mul_(256 / (256 - self._cut))

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 EntityType = Literal["PER", "ORG", "LOC"]
 Label = Literal["pos", "neg"]
 Basis = Literal["text", "background"]
+Split = Literal["train", "dev", "test"]
 Field = Literal["title", "text"]
 CLASSES = ("neu", "pos", "neg")
 LABELS: tuple[Label, ...] = ("pos", "neg")

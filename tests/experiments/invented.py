@@ -4,16 +4,15 @@ import json
 import random
 from itertools import count
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import yaml
 
-from attitude_core.features import table
-from attitude_core.features.rows import document_rows, frame_matcher, tokenize_sentence
+from attitude_core.features.lexical import frame_matcher
+from attitude_core.models.pipeline import Pipeline
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence
 from attitude_core.sources.corpora.rusentiframes import read_frames
 from attitude_core.sources.corpora.rusentrel import read_rusentrel
 from attitude_core.splits import RUSENTREL_DOCUMENTS
+from tests.invented import write_features as write_corpora
 
 NAMES = ["Озерия", "Горния", "Лесландия", "Степания", "Морения", "Долиния", "Речания", "Холмия"]
 VERBS = {"pos": "поддержала", "neg": "осудила", "neu": "упомянула"}
@@ -71,7 +70,7 @@ def _write_article(folder, number, names):
 
 
 def write_features(folder):
-    """Of the data folder that ATTITUDES_DATA names, with no Spark and no tagger."""
+    """Of the data folder that ATTITUDES_DATA names, with no Spark."""
     frames, ids = frame_matcher(read_frames()), count()
     mentions = [LabelledMention(0, 6, "LOC", "a"), LabelledMention(-7, -1, "LOC", "b")]
     distant = []
@@ -79,14 +78,4 @@ def write_features(folder):
         text = f"Озерия {VERBS[label]} то, что и Горния."
         placed = [m._replace(start=m.start % len(text), end=m.end % len(text)) for m in mentions]
         distant.append(LabelledDocument(str(next(ids)), [LabelledSentence(text, placed)], {("a", "b"): label}, {}))
-    counts = {}
-    folder.mkdir()
-    for corpus, documents in (("rusentrel", read_rusentrel()), ("ruattitudes", distant)):
-        rows = [
-            row
-            for document in documents
-            for row in document_rows(corpus, document, [(tokenize_sentence(s), []) for s in document.sentences], frames)
-        ]
-        pq.write_table(pa.Table.from_pylist(rows, table.SCHEMA), folder / f"{corpus}.parquet")
-        counts[corpus] = len(rows)
-    write(folder / table.MANIFEST, json.dumps({"format_version": table.FORMAT_VERSION, "corpora": counts}))
+    write_corpora(folder, Pipeline(), frames, rusentrel=read_rusentrel(), ruattitudes=distant)

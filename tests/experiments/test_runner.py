@@ -10,7 +10,7 @@ from attitude_core.experiments.grid import load_grid
 from attitude_core.experiments.results import read_records
 from attitude_core.experiments.runner import run_grid
 from attitude_core.nn import bundle
-from attitude_core.papers.attitude_objective import AttitudeLesson
+from attitude_core.papers.attitude_objective import AttitudeObjective
 from attitude_core.splits import RUSENTREL_SPLITS
 from tests.experiments.invented import SMALL, write_grid
 
@@ -71,15 +71,15 @@ def test_a_change_of_settings_or_data_runs_again(one_run, tiny, tmp_path, monkey
 
 @pytest.mark.parametrize("optimizer", ["adam", "adadelta"])
 def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(one_run, monkeypatch, optimizer):
-    whole, plan, planned = one_run("whole", optimizer=optimizer), AttitudeLesson.plan, []
+    whole, plan, planned = one_run("whole", optimizer=optimizer), AttitudeObjective.plan, []
 
-    def interrupting(lesson, epoch, random):
+    def interrupting(objective, epoch, random):
         planned.append(epoch)
         if planned == [0, 1, 2]:
             raise KeyboardInterrupt
-        return plan(lesson, epoch, random)
+        return plan(objective, epoch, random)
 
-    monkeypatch.setattr(AttitudeLesson, "plan", interrupting)
+    monkeypatch.setattr(AttitudeObjective, "plan", interrupting)
     with pytest.raises(KeyboardInterrupt):
         one_run("broken", optimizer=optimizer)
     resumed = one_run("broken", optimizer=optimizer)

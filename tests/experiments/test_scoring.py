@@ -27,9 +27,9 @@ def test_a_saved_encoder_finds_attitudes_in_several_documents(trained):
     found, entities = model.predict(documents), join([document.terms for document in documents]).entities
     names = [entity.name for document in documents for entity in document.entities]
     attitudes = {
-        (names[subject], names[target]): ["pos", "neg"][chances.argmax()]
-        for subject, target, chances in zip(found.bags.subjects, found.bags.objects, found.attitudes, strict=True)
-        if chances.max() >= model.thresholds.attitude
+        (names[subject], names[target]): ["pos", "neg"][probabilities.argmax()]
+        for subject, target, probabilities in zip(found.bags.subjects, found.bags.objects, found.attitudes, strict=True)
+        if probabilities.max() >= model.thresholds.attitude
     }
     assert attitudes == {("Франция", "Турция"): "neg", ("Канада", "Норвегия"): "pos"}
     assert np.array_equal(entities[found.subjects], found.bags.subjects[found.bags.of_pair])

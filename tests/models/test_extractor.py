@@ -121,6 +121,12 @@ def test_a_bad_bundle_is_explained(tmp_path, name, content, message):
         Model.load(folder)
 
 
+def test_the_callers_threads_are_left_as_they_were():
+    before = torch.get_num_threads()
+    Extractor.load(threads=before + 1).extract([Article(text="Норвегия осудила Колумбию.")])
+    assert torch.get_num_threads() == before
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_gpu_finds_what_the_processor_does(extract):
     text = "Норвегия раскритиковала Колумбию. Греция поддержала Кипр."

@@ -2,7 +2,7 @@ import numpy as np
 import torch
 from torch.testing import assert_close
 
-from attitude_core.papers.attitude_objective import AttitudeLesson
+from attitude_core.papers.attitude_objective import AttitudeObjective
 from attitude_core.papers.batches import make_batch, padded_terms
 from attitude_core.papers.classifier import Classifier
 from attitude_core.papers.contexts import PARTS_OF_SPEECH, ContextWriter
@@ -62,7 +62,7 @@ def test_the_classifier_follows_formula_1_beside_a_longer_context():
     _, table = contexts(row("A - B"), row(f"C D {'x ' * 60}"))
     network, vectors = Classifier(Architecture(), 3).eval(), torch.randn(len(table.words), 3)
     alone = make_batch(table, vectors, np.array([0]))
-    encoded = network.encoder(network.embed(alone), alone.real, alone.ends).vector
+    encoded = network.encoder(network.embed(alone), alone.mask, alone.ends).vector
     assert_close(network(make_batch(table, vectors, np.arange(4)))[0][:1], network.output(torch.tanh(encoded)))
 
 
@@ -70,8 +70,8 @@ def test_an_epoch_has_each_context_once_in_bags_of_one_pair():
     pairs, table = contexts(*[row("A - B", AB="neg")] * 7, row("C D", CD="pos"))
     documents = {1: Document({pair: number for number, pair in enumerate(pairs)}, {})}
     corpus = Corpus(table, navec_vectors(), np.zeros((len(table.words), 2)), np.zeros(0), documents, len(pairs), {})
-    lesson = AttitudeLesson(corpus, [1], AttitudeSettings(scale=2), Machine(torch.device("cpu")))
-    batches = lesson.plan(0, np.random.default_rng(0))
+    objective = AttitudeObjective(corpus, [1], AttitudeSettings(scale=2), Machine(torch.device("cpu")))
+    batches = objective.plan(0, np.random.default_rng(0))
     assert [len(batch) for batch in batches] == [2, 2]
     assert sorted(np.concatenate(batches).tolist()) == [(0, 3, 2), (3, 3, 2), (6, 1, 2), (14, 1, 1)]
 

@@ -93,17 +93,17 @@ def test_an_encoder_follows_its_formulas(name, ends):
 @pytest.mark.parametrize("name", ENCODERS)
 def test_padding_and_neighbours_change_nothing(name):
     encoder, x, ends = ENCODERS[name](WIDTH, SIZES), torch.randn(2, 9, WIDTH), torch.tensor([[1, 8], [4, 0]])
-    real = torch.arange(9) < torch.tensor([[9], [5]])
-    x[~real] *= 100
-    together, alone = encoder(x, real, ends), encoder(x[1:, :5], real[1:, :5], ends[1:])
+    mask = torch.arange(9) < torch.tensor([[9], [5]])
+    x[~mask] *= 100
+    together, alone = encoder(x, mask, ends), encoder(x[1:, :5], mask[1:, :5], ends[1:])
     assert_close(together.vector[1], alone.vector[0])
     if encoder.attentive:
         assert_close(together.attention[1], torch.cat([alone.attention[0], torch.zeros(4)]))
 
 
 def test_a_bag_costs_its_worst_context():
-    chances = torch.tensor([[0.9, 0.1], [0.2, 0.8], [0.5, 0.5], [0.6, 0.4]])
-    loss = bag_loss(chances.log(), torch.tensor([0, 1]), torch.tensor([0, 0, 0, 1]))
+    probabilities = torch.tensor([[0.9, 0.1], [0.2, 0.8], [0.5, 0.5], [0.6, 0.4]])
+    loss = bag_loss(probabilities.log(), torch.tensor([0, 1]), torch.tensor([0, 0, 0, 1]))
     assert_close(loss, -torch.tensor([0.2, 0.4]).log().mean())
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
-from attitude_core.cli import collect, demo, experiments, extract, featurize, label, report, research, score
+from attitude_core.cli import collect, demo, experiments, extract, featurize, label, label_news, report, research, score
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
 
@@ -33,6 +33,9 @@ app.command()(research.evaluate)
 app.command()(extract.benchmark)
 app.command()(demo.demo)
 app.add_typer(experiments.app)
+label.app.command()(label_news.show)
+label.app.command("import")(label_news.import_labels)
+label.app.command("export")(label_news.export_labels)
 app.add_typer(label.app, name="label")
 for command in (*app.registered_commands, *experiments.app.registered_commands, *label.app.registered_commands):
     command.short_help = (command.callback.__doc__ or "").partition("\n")[0]  # or the list would cut it short

@@ -32,6 +32,6 @@ def train(config: Path, features: Path | None, out: Path | None, register: str |
         metrics |= {f"{name}_f1_before": change.before, f"{name}_f1": change.after}
     typer.echo(f"Wrote {settings.out}.")
     if track:
-        curves = {"adaptation_loss": list(enumerate(outcome.losses))[:: len(outcome.losses) // 100 + 1]}
+        curves = {"adaptation_loss": list(enumerate(outcome.losses, 1))}
         uri = log_run(settings.name, settings.model_dump(mode="json"), metrics, curves, settings.out, register)
         typer.echo(f"Logged as {uri}")

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from attitude_core.models.extractor import Extractor
     from attitude_core.supervision.pairs import Pair
 
-ModelOption = Annotated[str | None, typer.Option(help="A folder or an MLflow URI. By default the bundled model.")]
+ModelOption = Annotated[
+    str | None, typer.Option(help="A folder, an MLflow URI or `accurate`. By default the quick model.")
+]
 BackgroundOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Known pairs, as CSV rows such as Франция,Греция,pos. Adds what they imply."),

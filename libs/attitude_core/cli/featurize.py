@@ -14,8 +14,8 @@ def featurize(
         list[str],
         typer.Argument(
             metavar="CORPUS...",
-            help="rusentrel, ruattitudes, rusentne, generated, written, what `collect` or `label aggregate` wrote, "
-            "or a file in RuAttitudes' format.",
+            help="news, news-unlabelled, rusentrel, ruattitudes, rusentne, what `collect`, `label import` or "
+            "`label aggregate` wrote, or a file in RuAttitudes' format.",
         ),
     ],
     out: Annotated[str, typer.Option(metavar="FEATURES", help="A new folder, or features to replace.")],
@@ -29,7 +29,7 @@ def featurize(
     from attitude_core.spark import featurize as job
 
     for corpus, sentences in job.featurize(corpora, out, master, vectors).items():
-        typer.echo(f"{corpus:<14} {sentences:>9,} sentences")
+        typer.echo(f"{corpus:<16} {sentences:>9,} sentences")
 
 
 @with_read_options

@@ -1,5 +1,6 @@
 """`attitudes train` for the default model."""
 
+import os
 from pathlib import Path
 
 import typer
@@ -11,11 +12,11 @@ from attitude_core.tracking.runs import log_run, open_experiment
 def train(config: Path, features: Path | None, out: Path | None, register: str | None, track: bool) -> None:
     settings = load_config(config, TrainConfig)
     settings = settings.model_copy(update={"features": features or settings.features, "out": out or settings.out})
-    from attitude_core.training import recipe as training
+    from attitude_core.training import recipe
 
-    if track:
+    if track and os.environ.get("RANK", "0") == "0":
         open_experiment()  # a store that can't be reached is reported before the work, not after
-    for run in training.train(settings):
+    for run in recipe.train(settings):
         typer.echo(f"{run.split}: {run.folder}")
         for name, value in run.metrics.items():
             typer.echo(f"  {name}: {value:.4g}")

@@ -9,10 +9,10 @@ import torch
 from attitude_core.arrays import distinct
 from attitude_core.entities.mentions import Mention, repair
 from attitude_core.records import EntityType
-from attitude_core.slovnet.convolutions import GAP, Reading, Slovnet
+from attitude_core.slovnet.convolutions import GAP, Archive, EncodedText, SlovnetEncoder, lay_out
 from attitude_core.slovnet.word_cache import KEPT_WORDS
 from attitude_core.text.tokens import Tokens
-from attitude_core.text.words import encode, may_hold_a_capital
+from attitude_core.text.words import NER_ARCHIVE, encode, may_hold_a_capital
 
 # A token is plainly outside any name if O leads every other tag by this much. The CRF favours going on with a name.
 _SAFE_LEADS = {"B": 4.0, "I": 6.0}
@@ -28,8 +28,10 @@ _OPENERS = """
 
 class Tagger:
     def __init__(self, kept_words: int = KEPT_WORDS) -> None:
-        self._network = Slovnet(kept_words)
-        self._tags, self._transitions = self._network.tags, self._network.transitions
+        archive = Archive(NER_ARCHIVE)
+        self._network = SlovnetEncoder(archive, [archive.scheme["head"]["proj"]], kept_words)
+        self._tags = archive.vocabulary("tag")
+        self._transitions = archive.weight(archive.scheme["head"]["crf"]["transitions"]).numpy()
         self._outside = self._tags.index("O")
         self._leads = np.array([_SAFE_LEADS.get(tag[0], 0) for tag in self._tags], np.float32)
         self._openers = encode([word.capitalize() for word in _OPENERS])
@@ -60,11 +62,8 @@ class Tagger:
         A name has a capital. So the network reads each capital, and then outwards until it is plainly outside any name.
         Most tokens are never reached, and get the tag O.
         """
-        # One gap before and after each sentence is all the padding that a width of 3 needs.
-        slots = np.arange(len(codes)) + np.repeat(np.arange(1, len(lengths) + 1), lengths)
-        layout = np.full(slots.item(-1) + 2, GAP)
-        layout[slots] = codes
-        reading, unread = Reading(self._network, layout), layout != GAP
+        layout, slots = lay_out(codes, lengths)
+        reading, unread = EncodedText(self._network, layout), layout != GAP
         capitals = slots[may_hold_a_capital(codes)]
         capitals = capitals[unread[capitals - 1] | ~np.isin(layout[capitals], self._openers, kind="sort")]
         # A capital in mid-sentence is nearly always a name, so its neighbours need not wait for the next round.
@@ -73,7 +72,7 @@ class Tagger:
         while len(wanted):
             unread[wanted] = False
             places.append(wanted)
-            scores.append(reading.scores(wanted))
+            scores.append(reading.outputs(wanted))
             by_tag = scores[-1].T.copy()
             doubtful = wanted[(by_tag + self._leads[:, None] > by_tag[self._outside]).any(axis=0)]
             wanted = distinct(_around(doubtful, 2 ** max(len(places) - 2, 0), unread))

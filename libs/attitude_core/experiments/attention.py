@@ -9,11 +9,10 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 from attitude_core.arrays import ranges
-from attitude_core.entities.tagger import Tagger
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.grid import Grid
 from attitude_core.experiments.results import MODEL, RECORD
-from attitude_core.models.pipeline import Analysis, analyse
+from attitude_core.models.pipeline import Pipeline
 from attitude_core.morphology.analyzer import fold
 from attitude_core.papers.attention import attend
 from attitude_core.papers.contexts import PARTS_OF_SPEECH
@@ -100,10 +99,10 @@ def group_statistics(weights: pd.DataFrame) -> pd.DataFrame:
 def weigh_sentences(models: Mapping[str, Saved], texts: Sequence[str] = INVENTED) -> list[WeighedSentence]:
     """Each model's attention over each text, for the first pair of names in it."""
     readers, found = {name: PairwiseModel(model) for name, model in models.items()}, []
-    for text, analysis in zip(texts, analyse(Tagger(), [Article(text=text) for text in texts]), strict=True):
+    for text, doc in zip(texts, Pipeline(syntax=False)([Article(text=text) for text in texts]), strict=True):
         for name, reader in readers.items():
-            table = reader.contexts([analysis])[0] if isinstance(analysis, Analysis) else None
-            if table is None or not len(table.contexts):
+            table = reader.contexts(doc.terms(names_only=True))[0]
+            if not len(table.contexts):
                 raise AttitudesError(f"{text[:80]!r} has no two names close enough to make a context.")
             _, [terms], [weights] = next(attend(reader.saved, table, np.arange(1)))
             terms, weights = (values[: table.contexts["length"][0]] for values in (terms, weights))

@@ -7,8 +7,8 @@ from attitude_core.experiments.grid import Grid, Trial
 from attitude_core.experiments.results import MODEL, PREDICTIONS, Outcome
 from attitude_core.metrics.f1 import attitude_f1
 from attitude_core.metrics.shares import document_shares
-from attitude_core.papers.attitude_objective import AttitudeLesson
-from attitude_core.papers.corpus import Corpus, load_corpus
+from attitude_core.papers.attitude_objective import AttitudeObjective
+from attitude_core.papers.corpus import ContextCorpus, load_corpus
 from attitude_core.papers.encoders import encoder_class
 from attitude_core.papers.saved import Saved
 from attitude_core.papers.settings import AttitudeSettings
@@ -30,7 +30,7 @@ class AttitudeTask:
             encoder_class(trial.settings.encoder)
         self._grid, self._machine, self._frames = grid, machine, read_frames()
         self._distant = {trial.settings.distant_corpus for trial in trials if trial.settings.mode == "ds"}
-        self._corpora: dict[tuple[int, int, str | None], Corpus] = {}
+        self._corpora: dict[tuple[int, int, str | None], ContextCorpus] = {}
 
     def fingerprint(self, trial: Trial) -> str:
         return self._corpus(trial.settings).fingerprints[trial.settings.mode]
@@ -38,13 +38,13 @@ class AttitudeTask:
     def run(self, trial: Trial, folder: Path, checkpoint: Path) -> Outcome | None:
         settings, machine = trial.settings, self._machine
         corpus, learned = self._corpus(settings), learned_documents(settings)
-        lesson = AttitudeLesson(corpus, learned, settings, machine)
-        network, history = fit(lesson, settings, machine, checkpoint, trial.name)
+        objective = AttitudeObjective(corpus, learned, settings, machine)
+        network, history = fit(objective, settings, machine, checkpoint, trial.name)
         if not machine.leads:
             return None
         held_out = RUSENTREL_SPLITS[settings.split]
         with machine.autocast(settings):
-            found = lesson.predict(network, held_out)
+            found = objective.predict(network, held_out)
         (folder / PREDICTIONS).mkdir(exist_ok=True)
         for number, pairs in zip(held_out, found, strict=True):
             lines = [", ".join([*pair, label, "current\n"]) for pair, label in pairs.items()]
@@ -62,7 +62,7 @@ class AttitudeTask:
             },
         )
 
-    def _corpus(self, settings: AttitudeSettings) -> Corpus:
+    def _corpus(self, settings: AttitudeSettings) -> ContextCorpus:
         # A supervised run shares the contexts of a distantly supervised one, and leaves the distant ones unread.
         distant = settings.distant_corpus if settings.distant_corpus in self._distant else None
         key = (settings.most_terms, settings.most_apart, distant)

@@ -12,7 +12,7 @@ from attitude_core.splits import RUSENTREL_SPLITS
 
 FOLDS = [split for split in RUSENTREL_SPLITS if split != "test"]
 # What a run took, not how good it is.
-COSTS = ("epochs", "contexts_per_second", "tuning_seconds")
+COSTS = ("epochs", "contexts_per_second", "training_seconds", "tuning_seconds")
 
 
 class Run(Protocol):

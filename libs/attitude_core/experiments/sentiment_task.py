@@ -13,7 +13,7 @@ from attitude_core.experiments.results import MODEL, PREDICTIONS, Outcome
 from attitude_core.metrics.aspects import aspect_scores, author_scores
 from attitude_core.papers import baselines
 from attitude_core.papers.aspect_examples import AspectExamples, aspect_examples
-from attitude_core.papers.ian_objective import IanLesson
+from attitude_core.papers.ian_objective import IanObjective
 from attitude_core.papers.settings import SentimentSettings
 from attitude_core.papers.word_states import WordStates, word_states
 from attitude_core.sources.corpora.rusentne import TONES
@@ -40,31 +40,31 @@ class SentimentTask:
             self._examples[settings.corpus] = aspect_examples([*train, *test, *authors])
         sentences, examples = self._examples[settings.corpus]
         learned, asked = examples[: len(train)], examples[len(train) :]
-        taught = [aspect.label for aspect in train]
-        classes, outcome = sorted({*taught, "pos", "neg"}), Outcome(metrics={})
+        train_labels = [aspect.label for aspect in train]
+        classes, outcome = sorted({*train_labels, "pos", "neg"}), Outcome(metrics={})
 
         if settings.model == "ian":
-            numbers = np.searchsorted(classes, taught)
-            lesson = IanLesson(self._states(settings), learned, numbers, classes, settings, machine)
-            network, history = fit(lesson, settings, machine, checkpoint, trial.name)
+            numbers = np.searchsorted(classes, train_labels)
+            objective = IanObjective(self._states(settings), learned, numbers, classes, settings, machine)
+            network, history = fit(objective, settings, machine, checkpoint, trial.name)
             if not machine.leads:
                 return None
             with machine.autocast(settings):
-                chances = lesson.predict(network, asked)
-            lesson.save(network, folder / MODEL, trial.name)
+                probabilities = objective.predict(network, asked)
+            objective.save(network, folder / MODEL, trial.name)
             outcome = Outcome(metrics=history.metrics(machine), curves=history.curves)
         elif machine.leads:
-            labels = self._baseline(settings, taught, sentences, learned, asked)
-            chances = np.eye(len(classes))[np.searchsorted(classes, labels)]
+            labels = self._baseline(settings, train_labels, sentences, learned, asked)
+            probabilities = np.eye(len(classes))[np.searchsorted(classes, labels)]
         else:
             return None
 
-        predicted = [classes[number] for number in chances[: len(test)].argmax(axis=1)]
+        predicted = [classes[number] for number in probabilities[: len(test)].argmax(axis=1)]
         (folder / PREDICTIONS).mkdir(exist_ok=True)
         (folder / PREDICTIONS / "labels.txt").write_text("".join(f"{_NUMBERS[label]}\n" for label in predicted))
         outcome.metrics |= aspect_scores(train, test, predicted)
         if authors:
-            outcome.metrics |= author_scores(authors, chances[len(test) :], classes)
+            outcome.metrics |= author_scores(authors, probabilities[len(test) :], classes)
         return outcome
 
     def _states(self, settings: SentimentSettings) -> WordStates:
@@ -73,16 +73,16 @@ class SentimentTask:
     def _baseline(
         self,
         settings: SentimentSettings,
-        taught: list[str],
+        train_labels: list[str],
         sentences: list[list[str]],
         learned: np.ndarray,
         asked: np.ndarray,
     ) -> list[str]:
         match settings.model:
             case "random":
-                return baselines.random_labels(taught, len(asked), settings.seed)
+                return baselines.random_labels(train_labels, len(asked), settings.seed)
             case "majority":
-                return baselines.majority_labels(taught, len(asked))
+                return baselines.majority_labels(train_labels, len(asked))
             case "lexicon":
-                return baselines.lexicon_labels(taught, [sentences[number] for number in asked["sentence"]])
-        return baselines.automl_labels(taught, self._states(settings), learned, asked, settings)
+                return baselines.lexicon_labels(train_labels, [sentences[number] for number in asked["sentence"]])
+        return baselines.automl_labels(train_labels, self._states(settings), learned, asked, settings)

@@ -18,9 +18,11 @@ def aspect_scores(train: Sequence[Aspect], test: Sequence[Aspect], predicted: Se
     parts = {"": [True] * len(test), "unseen_": [_entity(aspect) not in seen for aspect in test]}
     for source in sorted({aspect.source for aspect in test} - {""}):
         parts[re.sub(r"\W+", "_", source) + "_"] = [aspect.source == source for aspect in test]
-    gold, guesses = np.array([aspect.label for aspect in test]), np.array(predicted)
+    gold, predictions = np.array([aspect.label for aspect in test]), np.array(predicted)
     scores = {
-        prefix + mean: float(f1_score(gold[part], guesses[part], labels=np.unique(gold), average=mean, zero_division=0))
+        prefix + mean: float(
+            f1_score(gold[part], predictions[part], labels=np.unique(gold), average=mean, zero_division=0)
+        )
         for prefix, part in parts.items()
         for mean in ("micro", "macro")
         if any(part)
@@ -28,8 +30,8 @@ def aspect_scores(train: Sequence[Aspect], test: Sequence[Aspect], predicted: Se
     return scores | {"pos_neg": sentiment_f1(gold.tolist(), list(predicted))}
 
 
-def author_scores(mentions: Sequence[Aspect], chances: np.ndarray, classes: Sequence[str]) -> dict[str, float]:
-    """Mean F1 of pos and neg over the entities of articles, each taking the mean chances of its mentions.
+def author_scores(mentions: Sequence[Aspect], probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, float]:
+    """Mean F1 of pos and neg over the entities of articles, each taking the mean probabilities of its mentions.
 
     `author` finds the opinions among all entities; `author_sign` only signs those that the author has one of.
     """
@@ -37,7 +39,7 @@ def author_scores(mentions: Sequence[Aspect], chances: np.ndarray, classes: Sequ
     for place, mention in enumerate(mentions):
         places[mention.source, mention.label].append(place)
     gold = [label for _, label in places]
-    pooled = [dict(zip(classes, chances[rows].mean(axis=0), strict=True)) for rows in places.values()]
+    pooled = [dict(zip(classes, probabilities[rows].mean(axis=0), strict=True)) for rows in places.values()]
     signs = [(g, "pos" if p["pos"] > p["neg"] else "neg") for g, p in zip(gold, pooled, strict=True) if g != "neu"]
     return {
         "author": sentiment_f1(gold, [max(found, key=found.__getitem__) for found in pooled]),

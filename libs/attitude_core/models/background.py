@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 import numpy as np
 
 from attitude_core.entities.identity import Identity
-from attitude_core.nn.pooling import Bags
+from attitude_core.nn.bags import Bags
 from attitude_core.records import Label
 from attitude_core.supervision.pairs import Names, Pair, PairList, mine_pairs
 
 
-def listed_signs(background: PairList, bags: Bags, entities: Sequence[Identity]) -> np.ndarray:
+def listed_signs(background: PairList, entities: Sequence[Identity], bags: Bags) -> np.ndarray:
     """(bags, 2): whether the list calls each pair pos, and neg."""
     ends = zip(bags.subjects.tolist(), bags.objects.tolist(), strict=True)
     pairs = (background.find(entities[subject], entities[target]) for subject, target in ends)

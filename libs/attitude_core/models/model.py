@@ -1,41 +1,43 @@
-"""A trained network with its thresholds: loading, saving and prediction."""
+"""A trained model: one network or an ensemble, with its calibration and thresholds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch import nn
 
-from attitude_core.config import NetworkConfig, Weighing
-from attitude_core.config import Thresholds as Thresholds
+from attitude_core.config import ATTITUDES, SENTIMENT, Calibration, NetworkConfig, Reranker, Thresholds
 from attitude_core.devices import mixed_precision
 from attitude_core.errors import AttitudesError
-from attitude_core.features.examples import Example
-from attitude_core.models.prediction import Prediction
-from attitude_core.models.reranker import conclude
+from attitude_core.models.calibration import calibrate
+from attitude_core.models.prediction import Background, Prediction, by_label, entity_traits
+from attitude_core.models.reranker import CLEAR, rerank
 from attitude_core.nn import bundle
-from attitude_core.nn.accurate import AccurateNetwork
-from attitude_core.nn.network import Network, Scores
-from attitude_core.nn.pooling import make_bags, pool, with_neutral
-from attitude_core.nn.terms import Terms, entity_offsets, join, select, sentence_of
-from attitude_core.nn.transformer import Encoder
-from attitude_core.records import CLASSES, Label
+from attitude_core.nn.bags import make_bags, mention_pairs
+from attitude_core.nn.heads.cues import surest_of_each_sentence
+from attitude_core.nn.labels import STATEMENT, TONE, pair_statements, renumber
+from attitude_core.nn.migration import from_format_1
+from attitude_core.nn.network import Network
+from attitude_core.nn.terms import ENTITY_TYPES, Terms, concatenate
 
-_CHUNK_TERMS = 12_000  # enough for words to repeat, and few enough for the states to stay in the cache
-_EXAMPLES_AT_ONCE = 256
-_ENCODER = "encoder."  # before the names of its tensors
-
-Guess = tuple[Label, float]  # the likelier of pos and neg, and its probability
+# On a CPU this is enough terms for words to repeat, and few enough for the states to stay in the cache.
+_TERMS_AT_ONCE = {"cpu": 8000, "cuda": 100_000}
+_LONGEST_DOCUMENT = 12_000  # A longer one is read in parts.
 
 
-class Model(NamedTuple):
-    network: Network
-    thresholds: Thresholds  # for scoring, where a false finding costs more than a missed one
-    benchmark_thresholds: Thresholds  # for the best F1
-    weighing: Weighing = Weighing()
+@dataclass
+class Model:
+    networks: list[Network]
+    thresholds: Thresholds = field(default_factory=Thresholds)  # For scoring, where a false finding costs the most.
+    benchmark_thresholds: Thresholds = field(default_factory=Thresholds)  # For the best F1 on the public benchmarks.
+    calibration: Calibration = field(default_factory=Calibration)
+    reranker: Reranker = field(default_factory=Reranker)
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
@@ -43,99 +45,93 @@ class Model(NamedTuple):
         if "kind" in manifest:
             raise AttitudesError(f"{folder} holds a {manifest['kind']} model. This needs one of the default kind.")
         try:
-            sizes, weights = NetworkConfig(**manifest["network"]), load_file(folder / bundle.WEIGHTS)
-            if "encoder" in manifest:
-                own = {key.removeprefix(_ENCODER): weights.pop(key) for key in [*weights] if key.startswith(_ENCODER)}
-                network: Network = AccurateNetwork(sizes, Encoder.restore(manifest["encoder"], own))
-            else:
-                network = Network(sizes)
-            network.load_state_dict(weights)
-            scoring, benchmark = Thresholds(**manifest["thresholds"]), Thresholds(**manifest["benchmark_thresholds"])
-            return cls(network.eval(), scoring, benchmark, Weighing(**manifest.get("weighing", {})))
+            weights = load_file(folder / bundle.WEIGHTS)
+            if manifest["format_version"] == 1:
+                manifest, weights = from_format_1(manifest, weights)
+            networks = [Network(NetworkConfig(**config)).eval() for config in manifest["networks"]]
+            nn.ModuleList(networks).load_state_dict(weights)
+            thresholds = Thresholds(**manifest["thresholds"]), Thresholds(**manifest["benchmark_thresholds"])
+            return cls(networks, *thresholds, Calibration(**manifest["calibration"]), Reranker(**manifest["reranker"]))
         except (KeyError, TypeError, ValueError, SafetensorError, RuntimeError) as error:
             raise AttitudesError(f"The model in {folder} is damaged: {error}") from error
 
     def save(self, folder: Path, name: str, training: dict[str, Any]) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        weights = {key: value.half().cpu() for key, value in self.network.state_dict().items()}
-        extra = {}
-        if isinstance(self.network, AccurateNetwork):
-            extra["encoder"], tensors = self.network.encoder.stored()
-            weights |= {_ENCODER + key: value for key, value in tensors.items()}
-        (folder / bundle.WEIGHTS).write_bytes(save(weights))  # `save_file` would let only its owner read it
-        bundle.write_manifest(
-            folder,
-            name,
-            network=self.network.config.model_dump(),
-            thresholds=self.thresholds.model_dump(),
-            benchmark_thresholds=self.benchmark_thresholds.model_dump(),
-            weighing=self.weighing.model_dump(),
-            training=training,
-            **extra,
-        )
+        tensors = nn.ModuleList(self.networks).state_dict().items()
+        weights = save({key: (value.half() if value.is_floating_point() else value).cpu() for key, value in tensors})
+        settings = {key: value.model_dump() for key, value in vars(self).items() if key != "networks"}
+        networks = [network.config.model_dump(mode="json") for network in self.networks]
+        bundle.write(folder, weights, name, networks=networks, **settings, training=training)
+
+    def for_scoring(self, device: torch.device) -> "Model":
+        for network in self.networks:
+            network.to(device).embeddings.keep_outputs()
+        return self
+
+    @property
+    def syntax(self) -> bool:
+        return self.networks[0].config.syntax
+
+    def predict(self, terms: Terms, background: Background | None = None) -> Prediction:
+        implied = self.reranker.reports_implied and self.thresholds.attitude < CLEAR
+        if not background and not implied:
+            return calibrate(self.probabilities(terms), self.calibration)
+        stated, ranked = self.predict_implied(terms, background)
+        return ranked if implied else stated._replace(priors=ranked.priors)
+
+    def predict_implied(self, terms: Terms, background: Background | None) -> tuple[Prediction, Prediction]:
+        """What the text states, and then the reranker's view of all the pairs that share a sentence."""
+        raw = self.probabilities(terms, all_pairs=True)
+        stated = calibrate(raw, self.calibration)
+        return stated, rerank(raw, stated, terms, self.reranker, background(raw.bags) if background else None)
+
+    @torch.inference_mode()
+    def probabilities(self, terms: Terms, sentiment: str = SENTIMENT, all_pairs: bool = False) -> Prediction:
+        """They are not yet calibrated. `sentiment` names the head that gives the tones."""
+        outputs = [_run(network, terms, sentiment) for network in self.networks]
+        statements, tones = outputs[0] if len(outputs) == 1 else _average(outputs, terms)
+        if all_pairs and (statements["cue_start"] >= 0).all():
+            ends = mention_pairs(terms)
+            statements = concatenate([statements, pair_statements(terms, ends, np.zeros(ends.shape))])
+        bags, first = make_bags(statements["subject"], statements["object"]), self.networks[0]
+        attitudes = first.head(ATTITUDES).pool(by_label(statements), bags.of_row, len(bags.subjects))
+        # An official who speaks for his country, or of it, tells an analyst nothing.
+        subjects, objects = entity_traits(terms)[np.stack([bags.subjects, bags.objects])]
+        has_place = (subjects["type"] == ENTITY_TYPES.index("LOC")) | (objects["type"] == ENTITY_TYPES.index("LOC"))
+        attitudes[has_place & (subjects["country"] == objects["country"]) & (subjects["country"] > 0)] = 0
+        tones = tones[tones["entity"] >= 0]
+        sentiments = first.head(sentiment).pool(tones["probabilities"], tones["entity"], int(terms.entity_offsets[-1]))
+        return Prediction(statements, bags, attitudes, tones, sentiments)
 
 
-@torch.inference_mode()
-def predict(network: Network, terms: Terms, frozen: Callable[[Terms], Scores] | None = None) -> Prediction:
-    """`frozen` is `inference.freeze(network)`, for a network that no longer learns."""
-    subjects, objects = [np.zeros(0, int)], [np.zeros(0, int)]
-    pairs, mentions = [torch.zeros(0, 2)], [torch.zeros(0, 2)]
-    sentences = np.unique(sentence_of(terms, terms.places))  # the others have nothing to score
-    chunk_numbers = np.diff(terms.bounds)[sentences].cumsum() // _CHUNK_TERMS
-    for chunk in np.split(sentences, np.flatnonzero(np.diff(chunk_numbers)) + 1) if len(sentences) else ():
-        chunk_terms, numbers = select(terms, chunk)
-        with mixed_precision(network.device):
-            scores = (frozen or network)(chunk_terms)
-        subjects.append(numbers[scores.subjects])
-        objects.append(numbers[scores.objects])
-        pairs.append(scores.pairs[:, 0].cpu())
-        mentions.append(scores.mentions.cpu())
-    subject, target, logits = np.concatenate(subjects), np.concatenate(objects), torch.cat(pairs)
-    bags = make_bags(terms.entities[subject], terms.entities[target])
-    pooled = pool(logits, bags, network.config.repetition)
-    return Prediction(bags, _chances(pooled), subject, target, _chances(logits), _chances(torch.cat(mentions)))
+def _run(network: Network, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:
+    statements, tones = [np.zeros(0, STATEMENT)], [np.zeros(0, TONE)]
+    device = network.norm.weight.device
+    for first, stop in _chunks(terms, _TERMS_AT_ONCE[device.type]):
+        chunk, first_entity = terms.excerpt(first, stop)
+        if len(chunk.mentions):
+            with mixed_precision(device):
+                outputs = network(chunk, (ATTITUDES, sentiment))
+            for found, name in ((statements, ATTITUDES), (tones, sentiment)):
+                found.append(renumber(outputs[name], terms.sentence_offsets[first], first_entity))
+    return concatenate(statements), concatenate(tones)
 
 
-def guess(chances: Sequence[float]) -> Guess:
-    return ("pos", chances[0]) if chances[0] > chances[1] else ("neg", chances[1])
+def _chunks(terms: Terms, size: int) -> Iterator[tuple[int, int]]:
+    """Ranges of sentences. Where a long document is cut depends on that document alone."""
+    offsets, documents = terms.sentence_offsets, terms.document_offsets
+    inside = offsets[:-1] - offsets[documents[:-1]].repeat(np.diff(documents))
+    parts = np.flatnonzero(np.diff(inside // _LONGEST_DOCUMENT, prepend=0) > 0)
+    between = documents[np.flatnonzero(np.diff(offsets[documents] // size, prepend=0))]
+    return pairwise(np.unique([0, *parts, *between, documents[-1]]).tolist())
 
 
-def guess_examples(
-    network: Network,
-    examples: Sequence[Example],
-    weighing: Weighing | None = None,
-    frozen: Callable[[Terms], Scores] | None = None,
-) -> Iterator[tuple[dict[tuple[int, int], Guess], dict[int, Guess]]]:
-    """For each example, a guess at every pair and at every entity."""
-    for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
-        documents = [example.terms for example in examples[start : start + _EXAMPLES_AT_ONCE]]
-        terms, offsets = join(documents), entity_offsets(documents).tolist()
-        found = predict(network, terms, frozen)
-        if weighing:
-            found = conclude(found, terms, np.array(offsets), weighing)
-        tones = pool_sentiments(found.mentions, terms.entities, offsets[-1]).tolist()
-        edges = np.searchsorted(found.bags.subjects, offsets).tolist()
-        bags = list(
-            zip(found.bags.subjects.tolist(), found.bags.objects.tolist(), found.attitudes.tolist(), strict=True)
-        )
-        for number, first in enumerate(offsets[:-1]):
-            yield (
-                {(s - first, o - first): guess(chances) for s, o, chances in bags[edges[number] : edges[number + 1]]},
-                dict(enumerate(map(guess, tones[first : offsets[number + 1]]))),
-            )
-
-
-def pool_sentiments(chances: np.ndarray, entities: np.ndarray, count: int) -> np.ndarray:
-    """Each entity's strongest mention of each sign, less what its mentions of the other sign take away."""
-    named = entities >= 0
-    best, mass = np.zeros((count, len(CLASSES) - 1)), np.zeros((count, len(CLASSES) - 1))
-    np.maximum.at(best, entities[named], chances[named])
-    # Cubes let a few clear mentions outweigh many faint ones, and leave a lone mention as it is.
-    np.add.at(mass, entities[named], chances[named] ** 3)
-    strongest = np.maximum(mass.max(axis=1, keepdims=True), 1e-12)
-    pooled: np.ndarray = best * mass / strongest
-    return pooled
-
-
-def _chances(logits: torch.Tensor) -> np.ndarray:
-    return with_neutral(logits).softmax(dim=1)[:, 1:].numpy()
+def _average(outputs: list[tuple[np.ndarray, np.ndarray]], terms: Terms) -> tuple[np.ndarray, np.ndarray]:
+    """A statement that one network lacks counts as zero there, and has its cue from the surest."""
+    statements, tones = concatenate([found for found, _ in outputs]), outputs[0][1]
+    tones["probabilities"] = np.mean([found["probabilities"] for _, found in outputs], axis=0)
+    if (statements["cue_start"] < 0).any():  # Pair heads all give the same rows.
+        statements, sums = outputs[0][0], statements["probability"].reshape(len(outputs), -1).sum(axis=0)
+    else:
+        statements, sums = surest_of_each_sentence(statements, terms.sentence_of(statements["cue_start"]))
+    statements["probability"] = sums / len(outputs)
+    return statements, tones

@@ -1,127 +1,90 @@
-"""What an article implies about a pair: its score, weighed with its place in the article and its reputation.
+"""What an article implies about a pair: a logistic regression over its scores, its place and its reputation.
 
-This is a logistic regression over a few cues, which both signs share.
+Both labels share the weights. Stored models name the features, so a feature never changes its meaning.
 """
-
-from collections.abc import Sequence
 
 import numpy as np
 
-from attitude_core.config import Calibration, Weighing
-from attitude_core.models.prediction import Prediction
+from attitude_core.config import Reranker
+from attitude_core.models.calibration import Features, apply
+from attitude_core.models.prediction import Prediction, entity_traits, reverse
+from attitude_core.nn.bags import make_bags, mention_pairs
 from attitude_core.nn.terms import ENTITY_TYPES, Terms
-from attitude_core.text.words import SHAPES, unpack
 
-CLEAR = 0.5  # a sentence this sure has the last word
-_PENALTY = 3.0
-_SHORTEST_ARTICLE = 40  # mentions; what was learnt on whole articles is not stretched to shorter texts
-
-Cues = dict[str, np.ndarray]  # each is (bags, 2), for (pos, neg)
+CLEAR = 0.5  # A sentence this sure has the last word.
+_SHORTEST_ARTICLE = 40  # In mentions. What was learnt on whole articles is not stretched to shorter texts.
+_FAINT = 0.02
+_FAR = 60
 
 
-def text_cues(found: Prediction, terms: Terms, offsets: np.ndarray) -> Cues:
-    """`offsets` are the first entity of each document."""
-    subjects, objects, named = found.bags.subjects, found.bags.objects, terms.entities >= 0
-    mentions = np.bincount(terms.entities[named], minlength=offsets[-1])
-    sizes = np.diff(np.concatenate([[0], mentions.cumsum()])[offsets])[offsets.searchsorted(subjects, "right") - 1]
-    types = np.zeros(offsets[-1], int)
-    types[terms.entities[named]] = SHAPES - 1 - unpack(terms.codes[terms.places[named]])[1]
-    chances = found.attitudes.astype(float)
-    odds = np.log(chances.clip(1e-7) / (1 - chances.sum(1, keepdims=True)).clip(1e-7))
-    reverse = odds[_reverse(found)]
-    sent, received = np.zeros((2, offsets[-1], 2))
-    np.add.at(sent, subjects, chances)
-    np.add.at(received, objects, chances)
-    sent, received = np.log1p(sent[subjects] - chances), np.log1p(received[objects] - chances)
-    alike = (types[subjects] == types[objects])[:, None]
-    cues = {
-        "pos": np.array([1, 0]),
-        "neg": np.array([0, 1]),
-        "stated": odds,
-        "opposite_stated": odds[:, ::-1],
-        "reverse_stated": reverse,
-        "reverse_opposite_stated": reverse[:, ::-1],
-        "subject_mentions": np.log(mentions[subjects, None]),
-        "object_mentions": np.log(mentions[objects, None]),
-        "meetings": np.log(np.bincount(found.bags.of_pair)[:, None]),
-        "article_mentions": np.log(sizes.clip(_SHORTEST_ARTICLE)[:, None]),
-        "subject_other_attitudes": sent,
-        "subject_other_opposites": sent[:, ::-1],
-        "object_other_attitudes": received,
-        "object_other_opposites": received[:, ::-1],
-        "same_type_pos": alike * [1, 0],
-        "same_type_neg": alike * [0, 1],
-    }
-    for role, entities in (("subject", subjects), ("object", objects)):
-        cues |= {f"{role}_{kind}": types[entities, None] == n for n, kind in enumerate(ENTITY_TYPES[:2])}
-    return {name: np.broadcast_to(values, odds.shape) for name, values in cues.items()}
-
-
-def background_cues(found: Prediction, listed: np.ndarray) -> Cues:
-    """`listed` is (bags, 2): whether a list of known pairs gives the bag each sign."""
-    reverse = listed[_reverse(found)]
-    return {
-        "listed": listed,
-        "opposite_listed": listed[:, ::-1],
-        "reverse_listed": reverse,
-        "reverse_opposite_listed": reverse[:, ::-1],
-    }
-
-
-def calibrated(found: Prediction, calibration: Calibration) -> Prediction:
-    def adjusted(chances: np.ndarray) -> np.ndarray:
-        return expit(calibration.slope * logit(chances) + calibration.shift)
-
-    return found._replace(attitudes=adjusted(found.attitudes), pairs=adjusted(found.pairs))
-
-
-def conclude(
-    found: Prediction, terms: Terms, offsets: np.ndarray, weighing: Weighing, listed: np.ndarray | None = None
+def rerank(
+    raw: Prediction, stated: Prediction, terms: Terms, reranker: Reranker, listed: np.ndarray | None
 ) -> Prediction:
-    """One ranking of the pairs: first what a sentence clearly states, and below CLEAR what the article implies."""
-    weights, stated = weighing.text if listed is None else weighing.background, calibrated(found, weighing.calibration)
-    if not weights:
+    """One ranking of the pairs: first what a sentence clearly states, and below CLEAR what the article implies.
+
+    `stated` is `raw` after calibration. `listed` says for each bag whether the background gives it each label.
+    """
+    if not (weights := reranker.text if listed is None else reranker.background):
         return stated
-    cues = text_cues(found, terms, offsets) | ({} if listed is None else background_cues(found, listed))
-    implied = expit(np.sum([weight * cues[name] for name, weight in weights.items()], axis=0))
-    clear = stated.attitudes >= CLEAR
-    reputed = None if listed is None else implied * (listed & (implied >= CLEAR) & ~clear[:, ::-1])
-    attitudes = np.where(clear.any(axis=1, keepdims=True), stated.attitudes, CLEAR * implied)
-    return stated._replace(attitudes=attitudes, reputed=reputed)
+    implied, clear = apply(weights, article_features(raw, terms, listed)), stated.attitudes >= CLEAR
+    priors = None if listed is None else implied * (listed & (implied >= CLEAR) & ~clear[:, ::-1])
+    ranked = np.where(clear.any(axis=1, keepdims=True), stated.attitudes, CLEAR * implied)
+    return stated._replace(attitudes=ranked, priors=priors)
 
 
-def fit_weights(articles: Sequence[tuple[Cues, np.ndarray]]) -> dict[str, float]:
-    """From each article's cues and its (bags, 2) labels."""
-    names = list(articles[0][0])
-    inputs = np.concatenate([np.stack([cues[name].ravel() for name in names], axis=1) for cues, _ in articles])
-    wanted = np.concatenate([labels.ravel() for _, labels in articles])
-    weights = logistic_regression(inputs, wanted, penalty=_PENALTY)
-    return dict(zip(names, weights.round(4).tolist(), strict=True))
+def article_features(found: Prediction, terms: Terms, listed: np.ndarray | None = None) -> Features:
+    stated = found.attitudes.astype(float)
+    odds = np.log(stated.clip(1e-7) / (1 - stated.sum(1, keepdims=True)).clip(1e-7))
+    features = {"pos": np.array([1, 0]), "neg": np.array([0, 1])} | _places(found, terms) | _parties(found, terms)
+    scores = {"stated": odds, "log_stated": np.log1p(stated / _FAINT), "compatriots_stated": _by_country(found, terms)}
+    for name, values in (scores | ({} if listed is None else {"listed": listed})).items():
+        back = reverse(found.bags, values)
+        features |= {name: values, f"opposite_{name}": values[:, ::-1]}
+        features |= {f"reverse_{name}": back, f"reverse_opposite_{name}": back[:, ::-1]}
+    for role, entities in (("subject", found.bags.subjects), ("object", found.bags.objects)):
+        totals = np.zeros(found.sentiments.shape)
+        np.add.at(totals, entities, stated)
+        others = np.log1p((totals[entities] - stated).clip(0))
+        features |= {f"{role}_other_attitudes": others, f"{role}_other_opposites": others[:, ::-1]}
+        features[f"{role}_tone"] = found.sentiments[entities]
+    return {name: np.broadcast_to(values, odds.shape) for name, values in features.items()}
 
 
-def logistic_regression(
-    inputs: np.ndarray, wanted: np.ndarray, counts: np.ndarray | float = 1.0, penalty: float = 0.0
-) -> np.ndarray:
-    """A weight for each column, by Newton's method. `counts` is how many cases each row stands for."""
-    weights = np.zeros(inputs.shape[1])
-    for _ in range(25):
-        chances = expit(inputs @ weights)
-        curvature = (inputs.T * counts * chances * (1 - chances)) @ inputs + penalty * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, inputs.T @ (counts * (chances - wanted)) + penalty * weights)
-    return weights
+def _places(found: Prediction, terms: Terms) -> Features:
+    """How often the two are named, and how often and how closely they meet in a sentence."""
+    entities, bags, offsets = terms.mentions["entity"], found.bags, terms.entity_offsets
+    mentions = np.bincount(entities[entities >= 0], minlength=offsets[-1])
+    sizes = np.diff(np.append(0, mentions.cumsum())[offsets])[offsets.searchsorted(bags.subjects, "right") - 1]
+    subjects, objects = terms.mentions[mention_pairs(terms).T]
+    meetings, gaps = bags.find(subjects["entity"], objects["entity"]), np.full(len(bags.subjects), _FAR)
+    np.minimum.at(gaps, meetings, abs(subjects["term"] - objects["term"]))
+    counts = {
+        "subject_mentions": mentions[bags.subjects],
+        "object_mentions": mentions[bags.objects],
+        "meetings": np.bincount(meetings, minlength=len(gaps)).clip(1),
+        "article_mentions": sizes.clip(_SHORTEST_ARTICLE),
+        "gap": gaps,
+    }
+    return {name: np.log(values)[:, None] for name, values in counts.items()}
 
 
-def expit(odds: np.ndarray) -> np.ndarray:
-    """SciPy has this, and would add to the start of every run."""
-    chances: np.ndarray = np.exp(-np.logaddexp(0, -odds))
-    return chances
+def _parties(found: Prediction, terms: Terms) -> Features:
+    subjects, objects = entity_traits(terms)[np.stack([found.bags.subjects, found.bags.objects])]
+    alike = (subjects["type"] == objects["type"])[:, None]
+    compatriots = ((subjects["country"] == objects["country"]) & (subjects["country"] > 0))[:, None]
+    features = {"same_type_pos": alike * [1, 0], "same_type_neg": alike * [0, 1], "compatriots": compatriots}
+    for role, traits in (("subject", subjects), ("object", objects)):
+        features |= {f"{role}_{kind}": traits["type"][:, None] == n for n, kind in enumerate(ENTITY_TYPES[:2])}
+        features[f"{role}_has_country"] = traits["country"][:, None] > 0
+    return features
 
 
-def logit(chances: np.ndarray) -> np.ndarray:
-    odds: np.ndarray = np.log(chances.clip(1e-7) / (1 - chances).clip(1e-7))
-    return odds
-
-
-def _reverse(found: Prediction) -> np.ndarray:
-    """Every pair is scored both ways, and bags are in the order of (subject, object)."""
-    return np.lexsort((found.bags.subjects, found.bags.objects))
+def _by_country(found: Prediction, terms: Terms) -> np.ndarray:
+    """What the document states between the two sides, where a side is a country with all who act for it."""
+    countries, numbers = entity_traits(terms)["country"], np.arange(terms.entity_offsets[-1])
+    documents = terms.entity_offsets.searchsorted(numbers, "right")
+    sides = make_bags(documents, np.where(countries > 0, countries, numbers) & 0xFFFFFFFF).of_row
+    pairs = make_bags(sides[found.bags.subjects], sides[found.bags.objects])
+    totals = np.zeros((len(pairs.subjects), 2))
+    np.add.at(totals, pairs.of_row, found.attitudes)
+    return np.log1p(totals[pairs.of_row] / _FAINT)

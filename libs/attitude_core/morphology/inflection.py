@@ -25,21 +25,6 @@ def inflect(phrase: str, case: str) -> str:
     return " ".join(words)
 
 
-@cached
-def inflect_person(name: str, case: str, female: bool) -> str:
-    def declined(word: str) -> str:
-        gender = "femn" if female else "masc"
-        parse = next((p for p in dictionary_parses(word.lower()) if {"nomn", gender, "anim"} in p.tag), None)
-        form = parse and parse.inflect({case})
-        return copy_case(word, form.word) if form else word
-
-    return " ".join(map(declined, name.split()))
-
-
-def head_parse(phrase: str) -> Parse | None:
-    return _head(phrase.split())[1]
-
-
 def _head(words: list[str]) -> tuple[int, Parse | None]:
     at = 0
     while at + 1 < len(words) and _adjective(words[at]):

@@ -6,11 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.atomic import atomic_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "model"
+ACCURATE_MODEL = DEFAULT_MODEL.with_name("accurate")
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
+
+
+def model_folder(name: str) -> Path:
+    """A folder, or `accurate` for that model in the package."""
+    folder = Path(name).expanduser()
+    return ACCURATE_MODEL if name == ACCURATE_MODEL.name and not (folder / MANIFEST).exists() else folder
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -22,9 +30,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         version, _name = manifest["format_version"], manifest["name"]
     except (ValueError, KeyError, TypeError) as error:
         raise AttitudesError(f"{folder / MANIFEST} is damaged: {error!r}") from error
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise AttitudesError(
-            f"{folder} has model format {version}, and this release reads format {FORMAT_VERSION}. Upgrade attitudes."
+            f"{folder} has model format {version}, and this release reads up to format "
+            f"{FORMAT_VERSION}. Upgrade attitudes."
         )
     return manifest
 
@@ -36,15 +45,20 @@ def check_writable(folder: Path) -> None:
 
 
 def check_takes_background(folder: Path) -> None:
-    if not read_manifest(folder).get("weighing", {}).get("background"):
+    manifest = read_manifest(folder)
+    if not manifest.get("reranker" if manifest["format_version"] > 1 else "weighing", {}).get("background"):
         raise AttitudesError(
-            f"The model in {folder} has not learnt to weigh background. Train it with rusentrel among its corpora."
+            f"The model in {folder} has not learnt to weigh background. Train it with rusentrel among its features."
         )
 
 
-def write_manifest(folder: Path, name: str, **fields: Any) -> None:
+def write(folder: Path, weights: bytes, name: str, **fields: Any) -> None:
+    """Until the new model is whole, the folder holds the old one."""
+    check_writable(folder)
     manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    with atomic_folder(folder) as staged:
+        (staged / WEIGHTS).write_bytes(weights)
+        (staged / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def model_id(folder: Path) -> str:

@@ -1,85 +1,105 @@
-"""A document as the model sees it: a term per word or name, with every name masked."""
+"""The network's input: documents laid end to end as terms. A term is a word, a mark, or a whole masked mention."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
+from zlib import crc32
 
 import numpy as np
 
-from attitude_core.arrays import ranges
-from attitude_core.entities.mentions import Mention, extents
+from attitude_core.entities.linking import MentionForm
 from attitude_core.morphology.navec import UNKNOWN_ROW
 from attitude_core.records import EntityType
 from attitude_core.text.words import CAPITAL, MODEL_BITS, ROW_BITS, SHAPES, WORD, has, pack
 
 ENTITY_TYPES: tuple[EntityType, ...] = get_args(EntityType)
+# A corpus may also mark a description, such as "террористы". That is read as a word, as it is in scoring.
+DESCRIPTION = "description"
+FORMS: tuple[str, ...] = (DESCRIPTION, *get_args(MentionForm))
 NO_ENTITY = -1
-_MASKS: dict[str, int] = {kind: pack(UNKNOWN_ROW, SHAPES - 1 - number, 0) for number, kind in enumerate(ENTITY_TYPES)}
+
+# `type` and `form` number the lists above. `cases` and `genders` are bits, and `country` is a hash, or 0 for none.
+MENTION = np.dtype(
+    [
+        ("term", "i8"),
+        ("entity", "i8"),
+        ("type", "i1"),
+        ("form", "i1"),
+        ("cases", "i1"),
+        ("genders", "i1"),
+        ("country", "i8"),
+    ]
+)
+# `parent` is the distance to the term's head in the dependency parse. A root, or a term with no parse, has 0.
+ARC = np.dtype([("parent", "i4"), ("relation", "i1")])
 
 
 class Terms(NamedTuple):
-    codes: np.ndarray  # per term; see text.words
-    bounds: np.ndarray  # sentence n is terms bounds[n] to bounds[n + 1]
-    places: np.ndarray  # each mention's term, ascending
-    entities: np.ndarray  # each mention's entity; NO_ENTITY is masked and no more
-    words: np.ndarray | None = None  # per term, for a model that reads more than the codes
+    codes: np.ndarray  # For each term; text/words.py explains them.
+    arcs: np.ndarray  # An ARC for each term.
+    words: np.ndarray  # Each term's first word, for an encoder that reads more than the codes.
+    mentions: np.ndarray  # MENTION records, in text order.
+    sentence_offsets: np.ndarray  # Sentence n runs from term sentence_offsets[n] to the next offset.
+    document_offsets: np.ndarray  # Each document's first sentence, and then the number of sentences.
+    entity_offsets: np.ndarray  # Each document's first entity, and then the number of entities.
+
+    def sentence_of(self, terms: np.ndarray) -> np.ndarray:
+        return self.sentence_offsets.searchsorted(terms, side="right") - 1
+
+    def excerpt(self, first: int, stop: int) -> tuple["Terms", int]:
+        """A range of sentences, and the number of its first entity. Its entities are numbered from that one."""
+        start, end = self.sentence_offsets[[first, stop]]
+        mentions = self.mentions[slice(*self.mentions["term"].searchsorted([start, end]))].copy()
+        low, high = self.document_offsets.searchsorted(first, "right") - 1, self.document_offsets.searchsorted(stop)
+        first_entity = int(self.entity_offsets[low])
+        _renumber(mentions, -start, -first_entity)
+        columns = self.codes[start:end], self.arcs[start:end], self.words[start:end], mentions
+        documents = self.document_offsets[low : high + 1].clip(first, stop) - first
+        sentences, entities = self.sentence_offsets[first : stop + 1] - start, self.entity_offsets[low : high + 1]
+        return Terms(*columns, sentences, documents, entities - first_entity), first_entity
 
 
-def term_starts(token_count: int, mentions: Sequence[Mention]) -> np.ndarray:
-    """The first token of each term."""
-    opens, (firsts, lengths) = np.ones(token_count, bool), extents(mentions)
-    opens[ranges(firsts + 1, lengths - 1)] = False
-    return np.flatnonzero(opens)
+def country_hash(name: str | None) -> int:
+    """The network only compares countries, so it never learns which is which."""
+    return crc32(name.encode()) + 1 if name else 0
 
 
-def mask(
-    codes: np.ndarray, bounds: np.ndarray, places: np.ndarray, types: Sequence[str], cases: Sequence[int]
-) -> np.ndarray:
-    """Leave a mention its type and its possible cases, which tell subject from object, and nothing else."""
+def mask_names(codes: np.ndarray, sentence_offsets: np.ndarray, mentions: np.ndarray) -> np.ndarray:
+    """A mention keeps its type and its possible cases, which tell a subject from an object, and nothing else."""
     masked = codes & MODEL_BITS
     # A capital in mid-sentence marks a name that the tagger missed.
     missed = has(codes, CAPITAL)
     missed[1:] &= has(codes[:-1], WORD)
-    missed[bounds[:-1]] = False
+    missed[sentence_offsets[:-1]] = False
+    missed[mentions["term"]] = False
     masked[missed] = masked[missed] & ~ROW_BITS | UNKNOWN_ROW
-    masked[places] = np.array([_MASKS[kind] for kind in types], int) | pack(0, 0, 1) * np.array(cases, int)
+    named = mentions[mentions["form"] != FORMS.index(DESCRIPTION)]
+    shapes, cases = SHAPES - 1 - named["type"].astype(int), named["cases"].astype(int)
+    masked[named["term"]] = UNKNOWN_ROW | pack(0, 1, 0) * shapes | pack(0, 0, 1) * cases
     return masked
 
 
-def join(documents: Sequence[Terms]) -> Terms:
+def join(parts: Sequence[Terms]) -> Terms:
     """Lay documents end to end. Their entities stay apart."""
-    term_offsets = np.cumsum([0] + [len(document.codes) for document in documents])
-    first_entities = entity_offsets(documents)
-    words = [document.words for document in documents if document.words is not None]
-    return Terms(
-        np.concatenate([document.codes for document in documents]),
-        np.concatenate(
-            [d.bounds[:-1] + at for d, at in zip(documents, term_offsets, strict=False)] + [term_offsets[-1:]]
-        ),
-        np.concatenate([d.places + at for d, at in zip(documents, term_offsets, strict=False)]),
-        np.concatenate(
-            [
-                np.where(d.entities < 0, NO_ENTITY, d.entities + at)
-                for d, at in zip(documents, first_entities, strict=False)
-            ]
-        ),
-        np.concatenate(words) if len(words) == len(documents) else None,
-    )
+
+    def offsets(name: str) -> tuple[np.ndarray, np.ndarray]:
+        own = [getattr(part, name) for part in parts]
+        firsts = np.cumsum([0] + [offsets[-1] for offsets in own])
+        shifts = np.repeat(firsts[:-1], [len(offsets) - 1 for offsets in own])
+        return np.append(np.concatenate([offsets[:-1] for offsets in own]) + shifts, firsts[-1]), firsts[:-1]
+
+    (sentences, first_terms), (entities, first_entities) = offsets("sentence_offsets"), offsets("entity_offsets")
+    codes, words = (np.concatenate([getattr(part, name) for part in parts]) for name in ("codes", "words"))
+    arcs, mentions = concatenate([p.arcs for p in parts]), concatenate([p.mentions for p in parts])
+    counts = [len(part.mentions) for part in parts]
+    _renumber(mentions, np.repeat(first_terms, counts), np.repeat(first_entities, counts))
+    return Terms(codes, arcs, words, mentions, sentences, offsets("document_offsets")[0], entities)
 
 
-def entity_offsets(documents: Sequence[Terms]) -> np.ndarray:
-    return np.cumsum([0] + [document.entities.max(initial=NO_ENTITY) + 1 for document in documents])
+def concatenate(records: Sequence[np.ndarray]) -> np.ndarray:
+    """For record arrays of one type. `np.concatenate` would compare their fields, which takes ten times as long."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in records]), records[0].dtype)
 
 
-def sentence_of(terms: Terms, places: np.ndarray) -> np.ndarray:
-    return np.searchsorted(terms.bounds, places, side="right") - 1
-
-
-def select(terms: Terms, sentences: np.ndarray) -> tuple[Terms, np.ndarray]:
-    """Some sentences, in ascending order, and which mentions they hold."""
-    starts, lengths = terms.bounds[sentences], np.diff(terms.bounds)[sentences]
-    kept = ranges(starts, lengths)
-    low, high = np.searchsorted(terms.places, [starts, starts + lengths])
-    mentions = ranges(low, high - low)
-    bounds = np.concatenate([[0], lengths.cumsum()])
-    places, words = np.searchsorted(kept, terms.places[mentions]), None if terms.words is None else terms.words[kept]
-    return Terms(terms.codes[kept], bounds, places, terms.entities[mentions], words), mentions
+def _renumber(mentions: np.ndarray, terms: np.ndarray | int, entities: np.ndarray | int) -> None:
+    mentions["term"] += terms
+    mentions["entity"] += np.where(mentions["entity"] == NO_ENTITY, 0, entities)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from attitude_core.errors import AttitudesError
-from attitude_core.features.rows import tokenize_sentence
+from attitude_core.records import Article
 from attitude_core.sources.corpora.aspects import Aspect
-from attitude_core.sources.corpora.labelled import LabelledSentence
+from attitude_core.text.tokens import tokenize
 
 EXAMPLE = np.dtype([("sentence", "i8"), ("first", "i8"), ("stop", "i8")])
 
@@ -20,7 +20,7 @@ class AspectExamples(NamedTuple):
 
 def aspect_examples(aspects: Sequence[Aspect]) -> AspectExamples:
     numbers = {text: number for number, text in enumerate(dict.fromkeys(aspect.text for aspect in aspects))}
-    tokens = [tokenize_sentence(LabelledSentence(text, [])) for text in numbers]
+    tokens = [tokenize(Article(text=text)) for text in numbers]
     examples = []
     for aspect in aspects:
         found = tokens[numbers[aspect.text]]

@@ -10,8 +10,8 @@ from attitude_core.arrays import ranges
 from attitude_core.errors import AttitudesError
 from attitude_core.metrics.f1 import LABELS, attitude_f1
 from attitude_core.papers.batches import make_batch, rounded
-from attitude_core.papers.classifier import Classifier, bag_loss, pair_chances
-from attitude_core.papers.corpus import Corpus, Pair
+from attitude_core.papers.classifier import Classifier, bag_loss, pair_probabilities
+from attitude_core.papers.corpus import ContextCorpus, Pair
 from attitude_core.papers.settings import AttitudeSettings
 from attitude_core.papers.vocabulary import shorten
 from attitude_core.records import CLASSES
@@ -19,8 +19,10 @@ from attitude_core.training.machine import Machine
 from attitude_core.training.trainer import like_length_batches
 
 
-class AttitudeLesson:
-    def __init__(self, corpus: Corpus, documents: Sequence[int], settings: AttitudeSettings, machine: Machine) -> None:
+class AttitudeObjective:
+    def __init__(
+        self, corpus: ContextCorpus, documents: Sequence[int], settings: AttitudeSettings, machine: Machine
+    ) -> None:
         self._corpus, self._documents, self._settings = corpus, documents, settings
         vectors = shorten(corpus.vectors, corpus.axes, settings.word_size)
         self._vectors = torch.from_numpy(vectors).to(machine.device, machine.number_type(settings))
@@ -55,7 +57,7 @@ class AttitudeLesson:
         owners = np.repeat(np.arange(len(batch)), batch["count"])
         return bag_loss(logits, *(torch.from_numpy(a).to(logits.device) for a in (labels, owners))), len(contexts)
 
-    def review(self, network: Classifier, epoch: int) -> tuple[dict[str, float], bool]:
+    def validate(self, network: Classifier, epoch: int) -> tuple[dict[str, float], bool]:
         if epoch % self._settings.check_every:
             return {}, False
         # Against the answers that have a context: the others would keep the F1 under 0.85 for ever.
@@ -69,9 +71,9 @@ class AttitudeLesson:
         """The attitudes of each document. At 2-scale every pair gets a sign."""
         pairs = [(at, *item) for at, n in enumerate(documents) for item in self._corpus.documents[n].pairs.items()]
         records = self._corpus.table.pairs[[number for _, _, number in pairs]]
-        chances, _ = pair_chances(network, self._corpus.table, self._vectors, records)
+        probabilities, _ = pair_probabilities(network, self._corpus.table, self._vectors, records)
         found: list[dict[Pair, str]] = [{} for _ in documents]
-        for (at, pair, _), (positive, negative) in zip(pairs, chances.tolist(), strict=True):
+        for (at, pair, _), (positive, negative) in zip(pairs, probabilities.tolist(), strict=True):
             if self._settings.scale == 2 or max(positive, negative) >= self._settings.threshold:
                 found[at][pair] = "pos" if positive > negative else "neg"
         return found

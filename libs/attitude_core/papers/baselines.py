@@ -15,22 +15,22 @@ from attitude_core.sources.corpora.rusentilex import read_rusentilex
 from attitude_core.text.frames import Matcher
 
 
-def random_labels(taught: Sequence[str], count: int, seed: int) -> list[str]:
-    labels: list[str] = np.random.default_rng(seed).choice(sorted(set(taught)), count).tolist()
+def random_labels(train_labels: Sequence[str], count: int, seed: int) -> list[str]:
+    labels: list[str] = np.random.default_rng(seed).choice(sorted(set(train_labels)), count).tolist()
     return labels
 
 
-def majority_labels(taught: Sequence[str], count: int) -> list[str]:
-    return [Counter(taught).most_common(1)[0][0]] * count
+def majority_labels(train_labels: Sequence[str], count: int) -> list[str]:
+    return [Counter(train_labels).most_common(1)[0][0]] * count
 
 
-def lexicon_labels(taught: Sequence[str], sentences: Sequence[Sequence[str]]) -> list[str]:
+def lexicon_labels(train_labels: Sequence[str], sentences: Sequence[Sequence[str]]) -> list[str]:
     """The sign with more words in the sentence. A tie goes to the corpus's commoner sign.
 
     A sentence with no such word is neutral, or a tie where the corpus has no neutral class.
     """
     lexicon = Matcher((word.text, word.sign) for word in read_rusentilex() if word.sign)
-    counts = Counter(taught)
+    counts = Counter(train_labels)
     tie = max(("pos", "neg"), key=counts.__getitem__)
     labels = []
     for sentence in sentences:
@@ -41,7 +41,7 @@ def lexicon_labels(taught: Sequence[str], sentences: Sequence[Sequence[str]]) ->
 
 
 def automl_labels(
-    taught: Sequence[str], states: WordStates, learned: np.ndarray, asked: np.ndarray, settings: SentimentSettings
+    train_labels: Sequence[str], states: WordStates, learned: np.ndarray, asked: np.ndarray, settings: SentimentSettings
 ) -> list[str]:
     """FLAML picks a classifier of the aspect's mean vector, judging by a part of the training examples."""
 
@@ -54,7 +54,7 @@ def automl_labels(
         warnings.simplefilter("ignore")  # candidates that don't converge simply lose
         search.fit(
             means(learned),
-            np.array(taught),
+            np.array(train_labels),
             task="classification",
             metric="macro_f1",
             estimator_list=["lgbm", "sgd", "extra_tree"],

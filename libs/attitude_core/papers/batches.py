@@ -9,12 +9,12 @@ from attitude_core.papers.contexts import Contexts
 from attitude_core.papers.vocabulary import OBJECT, PADDING, SUBJECT
 
 
-class Batch(NamedTuple):
+class ContextBatch(NamedTuple):
     vectors: torch.Tensor  # contexts, terms, word vector
     # contexts, terms, 6: distance from the subject and from the object, from the nearest synonym of each,
     # part of speech, polarity
     features: torch.Tensor
-    real: torch.Tensor  # contexts, terms: false for padding
+    mask: torch.Tensor  # contexts, terms: false for padding
     ends: torch.Tensor  # contexts, 2: the subject's term and the object's
 
 
@@ -27,27 +27,27 @@ def padded_terms(table: Contexts, numbers: np.ndarray) -> tuple[np.ndarray, np.n
     """The term records of some contexts, masked for their pairs; which of them are real; and the pairs' places."""
     contexts = table.contexts[numbers]
     places = np.arange(rounded(int(contexts["length"].max())))
-    real = places < contexts["length"][:, None]
-    terms = table.terms[contexts["start"][:, None] + places * real]
+    mask = places < contexts["length"][:, None]
+    terms = table.terms[contexts["start"][:, None] + places * mask]
     ends = np.stack([contexts["subject"], contexts["object"]], axis=1).astype(np.int64)
-    terms["word"][~real] = PADDING
+    terms["word"][~mask] = PADDING
     np.put_along_axis(terms["word"], ends, np.array([[SUBJECT, OBJECT]]), axis=1)
-    return terms, real, ends
+    return terms, mask, ends
 
 
-def make_batch(table: Contexts, vectors: torch.Tensor, numbers: np.ndarray) -> Batch:
+def make_batch(table: Contexts, vectors: torch.Tensor, numbers: np.ndarray) -> ContextBatch:
     """`vectors` has a row for each of the table's words, and its device is the batch's."""
-    terms, real, ends = padded_terms(table, numbers)
-    places = np.arange(real.shape[1])
+    terms, mask, ends = padded_terms(table, numbers)
+    places = np.arange(mask.shape[1])
     entities = np.take_along_axis(terms["entity"], ends, axis=1)
     features = [places - ends[:, [end]] for end in (0, 1)]
-    features += [_distance_to((terms["entity"] == entities[:, [end]]) & real) for end in (0, 1)]
+    features += [_distance_to((terms["entity"] == entities[:, [end]]) & mask) for end in (0, 1)]
     features += [terms["tag"], terms["polarity"]]
     words, *rest = (
         torch.from_numpy(array).to(vectors.device)
-        for array in (terms["word"].astype(np.int64), np.stack(features, axis=2), real, ends)
+        for array in (terms["word"].astype(np.int64), np.stack(features, axis=2), mask, ends)
     )
-    return Batch(torch.nn.functional.embedding(words, vectors), *rest)
+    return ContextBatch(torch.nn.functional.embedding(words, vectors), *rest)
 
 
 def _distance_to(marked: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from attitude_core.arrays import ranges
-from attitude_core.papers.batches import Batch, make_batch, rounded
+from attitude_core.papers.batches import ContextBatch, make_batch, rounded
 from attitude_core.papers.contexts import PARTS_OF_SPEECH, Contexts
 from attitude_core.papers.encoders import encoder_class
 from attitude_core.papers.settings import Architecture
@@ -23,7 +23,7 @@ class Classifier(nn.Module):
     def __init__(self, sizes: Architecture, word_size: int) -> None:
         super().__init__()
         self.sizes, reach = sizes, rounded(sizes.most_terms)
-        # The six features of a Batch share one table, each with rows of its own. The first two are signed.
+        # The six features of a ContextBatch share one table, each with rows of its own. The first two are signed.
         counts = np.array([2 * reach, 2 * reach, reach, reach, len(PARTS_OF_SPEECH), len(CLASSES)])
         shifts = counts.cumsum() - counts + [reach, reach, 0, 0, 0, 0]
         self.register_buffer("shifts", torch.from_numpy(shifts), persistent=False)
@@ -35,14 +35,14 @@ class Classifier(nn.Module):
             nn.init.xavier_uniform_(parameter) if parameter.dim() > 1 else nn.init.zeros_(parameter)
         nn.init.normal_(self.features)
 
-    def embed(self, batch: Batch) -> Tensor:
+    def embed(self, batch: ContextBatch) -> Tensor:
         rows = (batch.features + self.shifts).view(-1, 1).expand(-1, self.sizes.feature_size)
-        features = self.features.gather(0, rows).view(*batch.real.shape, -1)
+        features = self.features.gather(0, rows).view(*batch.mask.shape, -1)
         return torch.cat([batch.vectors, features.to(batch.vectors.dtype)], dim=2)
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
+    def forward(self, batch: ContextBatch) -> tuple[Tensor, Tensor | None]:
         """Formula 1: logits of the last `scale` of CLASSES, and the attention if the encoder has any."""
-        vector, attention = self.encoder(self.embed(batch), batch.real, batch.ends)
+        vector, attention = self.encoder(self.embed(batch), batch.mask, batch.ends)
         return self.output(self.dropout(torch.tanh(vector))).float(), attention
 
 
@@ -55,7 +55,7 @@ def bag_loss(logits: Tensor, labels: Tensor, bags: Tensor) -> Tensor:
 def read_contexts(
     network: Classifier, table: Contexts, vectors: Tensor, numbers: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray | None]]:
-    """In batches of like length: places in `numbers`, the chances of (pos, neg), and the attention."""
+    """In batches of like length: places in `numbers`, the probabilities of (pos, neg), and the attention."""
     network.eval()
     order = np.argsort(table.contexts["length"][numbers], kind="stable")
     for start in range(0, len(order), _CONTEXTS_AT_ONCE):
@@ -69,15 +69,15 @@ def read_contexts(
         )
 
 
-def pair_chances(
+def pair_probabilities(
     network: Classifier, table: Contexts, vectors: Tensor, pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The chances of (pos, neg) for some pair records, and for each of their contexts."""
+    """The probabilities of (pos, neg) for some pair records, and for each of their contexts."""
     numbers = ranges(pairs["first"], pairs["count"])
-    chances = np.zeros((len(numbers), 2), np.float32)
+    probabilities = np.zeros((len(numbers), 2), np.float32)
     for places, found, _ in read_contexts(network, table, vectors, numbers):
-        chances[places] = found
+        probabilities[places] = found
     starts = pairs["count"].cumsum() - pairs["count"]
     if network.sizes.pooling == "max":
-        return np.maximum.reduceat(chances, starts), chances
-    return np.add.reduceat(chances, starts) / pairs["count"][:, None], chances
+        return np.maximum.reduceat(probabilities, starts), probabilities
+    return np.add.reduceat(probabilities, starts) / pairs["count"][:, None], probabilities

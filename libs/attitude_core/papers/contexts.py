@@ -49,6 +49,7 @@ class ContextWriter:
         labels: dict[tuple[Any, Any], int] = {}
         for row in rows:
             mentions = [(m["term"], m["entity"]) for m in row["mentions"] if m["entity"] is not None]
+            mentions = [mention for mention in mentions if row["kinds"][mention[0]] == "entity"]
             size = len(row["terms"])
             near = [
                 (subject, target)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from attitude_core.nn import bundle
@@ -19,7 +19,7 @@ from attitude_core.training.trainer import like_length_batches
 _EXAMPLES_AT_ONCE = 64
 
 
-class IanLesson:
+class IanObjective:
     def __init__(
         self,
         states: WordStates,
@@ -48,26 +48,23 @@ class IanLesson:
         losses = nn.functional.cross_entropy(network(*self._inputs(self._examples[batch])), labels, reduction="none")
         return (losses * self._weights[labels]).mean(), len(batch)
 
-    def review(self, network: IAN, epoch: int) -> tuple[dict[str, float], bool]:
+    def validate(self, network: IAN, epoch: int) -> tuple[dict[str, float], bool]:
         return {}, False
 
     @torch.no_grad()
     def predict(self, network: IAN, examples: np.ndarray) -> np.ndarray:
-        """The chance of each class."""
-        chances = np.zeros((len(examples), len(self._classes)))
+        """The probability of each class."""
+        probabilities = np.zeros((len(examples), len(self._classes)))
         order = np.argsort(self._lengths[examples["sentence"]], kind="stable")
         for start in range(0, len(order), _EXAMPLES_AT_ONCE):
             places = order[start : start + _EXAMPLES_AT_ONCE]
-            chances[places] = network(*self._inputs(examples[places])).softmax(dim=1).cpu().numpy()
-        return chances
+            probabilities[places] = network(*self._inputs(examples[places])).softmax(dim=1).cpu().numpy()
+        return probabilities
 
     def save(self, network: IAN, folder: Path, name: str) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        save_file(
-            {key: value.to("cpu", copy=True) for key, value in network.state_dict().items()}, folder / bundle.WEIGHTS
-        )
+        weights = save({key: value.to("cpu", copy=True) for key, value in network.state_dict().items()})
         training = {"config": self._settings.model_dump()}
-        bundle.write_manifest(folder, name, kind="ian", classes=list(self._classes), training=training)
+        bundle.write(folder, weights, name, kind="ian", classes=list(self._classes), training=training)
 
     def _inputs(self, examples: np.ndarray) -> tuple[Tensor, ...]:
         starts = self._states.starts[examples["sentence"]]
@@ -76,6 +73,6 @@ class IanLesson:
 
     def _padded(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[Tensor, Tensor]:
         places = np.arange(rounded(int(lengths.max())))
-        real = places < lengths[:, None]
-        vectors = torch.from_numpy(self._states.vectors[starts[:, None] + places * real])
-        return vectors.to(self._device, self._type), torch.from_numpy(real).to(self._device)
+        mask = places < lengths[:, None]
+        vectors = torch.from_numpy(self._states.vectors[starts[:, None] + places * mask])
+        return vectors.to(self._device, self._type), torch.from_numpy(mask).to(self._device)

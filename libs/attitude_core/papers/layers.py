@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def softmax_over(scores: Tensor, real: Tensor) -> Tensor:
-    return scores.float().masked_fill(~real, -torch.inf).softmax(dim=1)
+def softmax_over(scores: Tensor, mask: Tensor) -> Tensor:
+    return scores.float().masked_fill(~mask, -torch.inf).softmax(dim=1)
 
 
 def weighted_sum(values: Tensor, weights: Tensor) -> Tensor:
@@ -14,8 +14,8 @@ def weighted_sum(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights[:, :, None].to(values.dtype)).sum(dim=1)
 
 
-def mean_over(values: Tensor, real: Tensor) -> Tensor:
-    return weighted_sum(values, real / real.sum(dim=1, keepdim=True))
+def mean_over(values: Tensor, mask: Tensor) -> Tensor:
+    return weighted_sum(values, mask / mask.sum(dim=1, keepdim=True))
 
 
 def max_over(values: Tensor, chosen: Tensor) -> Tensor:
@@ -41,7 +41,7 @@ class BothWays(nn.Module):
         self.ahead = nn.LSTM(width, size, batch_first=True)
         self.back = nn.LSTM(width, size, batch_first=True)
 
-    def forward(self, x: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         places = torch.arange(x.shape[1], device=x.device)
-        mirror = torch.where(real, real.sum(dim=1, keepdim=True) - 1 - places, places)
+        mirror = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - places, places)
         return self.ahead(x)[0], take_terms(self.back(take_terms(x, mirror))[0], mirror)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from attitude_core.errors import AttitudesError
 from attitude_core.nn import bundle
@@ -28,7 +28,8 @@ class Saved(NamedTuple):
     frames: Sequence[Frame]
 
     def vectors(self, words: Sequence[str]) -> torch.Tensor:
-        return torch.from_numpy(shorten(embed(words, self.word_vectors), self.axes, self.network.sizes.word_size))
+        shortened = shorten(embed(words, self.word_vectors), self.axes, self.network.sizes.word_size)
+        return torch.from_numpy(shortened).to(self.network.features.device)
 
     def save(self, folder: Path, name: str, training: dict[str, Any]) -> None:
         sizes, vectors = self.network.sizes, self.word_vectors
@@ -38,10 +39,9 @@ class Saved(NamedTuple):
         if vectors.rows is not navec_vectors().rows:  # Navec is installed wherever the package is
             tensors["words"] = _packed(list(vectors.rows))
             tensors["word_vectors"] = torch.tensor(vectors.take(np.array(list(vectors.rows.values()))))
-        folder.mkdir(parents=True, exist_ok=True)
-        save_file(tensors, folder / bundle.WEIGHTS)
         architecture = sizes.model_dump(include=set(Architecture.model_fields))
-        bundle.write_manifest(folder, name, kind=KIND, network=architecture, vectors=vectors.name, training=training)
+        fields = {"kind": KIND, "network": architecture, "vectors": vectors.name, "training": training}
+        bundle.write(folder, save(tensors), name, **fields)
 
     @classmethod
     def load(cls, folder: Path) -> "Saved":

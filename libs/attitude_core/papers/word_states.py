@@ -1,7 +1,6 @@
 """A frozen vector for each word of each sentence: static, or a Hugging Face encoder's, in place of ELMo's."""
 
 import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ import torch
 
 from attitude_core.config import Schedule
 from attitude_core.errors import AttitudesError
+from attitude_core.io.atomic import atomic_file
 from attitude_core.morphology.analyzer import fold
 from attitude_core.papers.vectors import navec_vectors
 from attitude_core.papers.vocabulary import embed, token_name
@@ -34,17 +34,14 @@ def word_states(sentences: Sentences, name: str, folder: Path, machine: Machine)
     starts = np.cumsum([0] + [len(sentence) for sentence in sentences])
     path = folder / f"{hashlib.sha256(orjson.dumps([FORMAT_VERSION, name, sentences])).hexdigest()[:16]}.npy"
     if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        unfinished, stored = path.with_suffix(f".{os.getpid()}"), None
-        with progress(f"vectors from {name}", len(sentences)) as advance:
+        with atomic_file(path) as file, progress(f"vectors from {name}", len(sentences)) as advance:
+            stored = None
             for number, vectors in _static(sentences) if name == "navec" else _contextual(sentences, name, machine):
                 if stored is None:
-                    shape = (int(starts[-1]), vectors.shape[1])
-                    stored = np.lib.format.open_memmap(unfinished, "w+", np.float16, shape)
+                    stored = np.lib.format.open_memmap(file, "w+", np.float16, (int(starts[-1]), vectors.shape[1]))
                 stored[starts[number] : starts[number + 1]] = vectors
                 advance(1)
-        del stored  # which flushes it
-        unfinished.replace(path)
+            del stored  # This flushes it.
     return WordStates(np.asarray(np.load(path, mmap_mode="r")), starts)
 
 

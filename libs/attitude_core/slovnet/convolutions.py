@@ -1,4 +1,4 @@
-"""slovnet's NER network, run in torch with no padding, and only at the tokens that it is asked about."""
+"""The encoder of slovnet's tagger and parser, run with no padding, and only at the tokens that it is asked about."""
 
 import gzip
 import json
@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from attitude_core.morphology import navec
 from attitude_core.slovnet.dense import Dense, bounded_dense
-from attitude_core.slovnet.word_cache import WordOutputs
-from attitude_core.text.words import NER_ARCHIVE, unpack
+from attitude_core.slovnet.word_cache import WordCache
+from attitude_core.text.words import unpack
 
 GAP = -1  # in place of a code, before and after each sentence
 _BLOCK = 1536  # tokens whose states fit the processor's cache
@@ -21,24 +21,37 @@ _DEVIATIONS = 16  # above its mean, that a state may reach in a byte
 _ZERO = 24  # states are never negative, but a blank can be
 
 
-class Slovnet:
-    """Three convolutions of width 3, and the scores and transitions of a CRF."""
+class Archive:
+    """One of slovnet's models, as the natasha package carries it."""
 
-    def __init__(self, kept_words: int) -> None:
-        scheme = json.loads(navec.read_member(NER_ARCHIVE, "model.json"))
-        self.tags = gzip.decompress(navec.read_member(NER_ARCHIVE, "vocabs/tag.gz")).decode().splitlines()
-        self.transitions = _weight(scheme["head"]["crf"]["transitions"]).numpy()
+    def __init__(self, name: str) -> None:
+        self._name, self.scheme = name, json.loads(navec.read_member(name, "model.json"))
+
+    def weight(self, part: dict[str, Any]) -> torch.Tensor:
+        data = navec.read_member(self._name, f"arrays/{part['array']}.bin")
+        return torch.from_numpy(np.frombuffer(data, "<f4").reshape(part["shape"]).copy())
+
+    def vocabulary(self, name: str) -> list[str]:
+        return gzip.decompress(navec.read_member(self._name, f"vocabs/{name}.gz")).decode().splitlines()
+
+
+class SlovnetEncoder:
+    """Three convolutions of width 3, and then some linear projections side by side."""
+
+    def __init__(self, archive: Archive, projections: list[dict[str, Any]], kept_words: int) -> None:
+        scheme = archive.scheme
         convolutions = [layer["conv"] for layer in scheme["encoder"]["layers"]]
-        kernels = [_weight(layer["weight"]) for layer in convolutions]  # out, in, 3
-        kernels.append(_weight(scheme["head"]["proj"]["weight"]).T[:, :, None])
-        biases = [_weight(layer["bias"]) for layer in (*convolutions, scheme["head"]["proj"])]
+        kernels = [archive.weight(layer["weight"]) for layer in convolutions]  # out, in, 3
+        kernels.append(torch.cat([archive.weight(layer["weight"]).T for layer in projections])[:, :, None])
+        biases = [archive.weight(layer["bias"]) for layer in convolutions]
+        biases.append(torch.cat([archive.weight(layer["bias"]) for layer in projections]))
 
         # Each batch norm is folded into the layer after it. A blank is the input that it would have turned to zero.
         # Each layer gives its outputs in the units that the next one takes, so they are built from the last.
         layers: list[Dense] = []
         blanks = []
         for layer, kernel, bias in reversed([*zip(scheme["encoder"]["layers"], kernels[1:], biases[1:], strict=True)]):
-            norm = {name: _weight(part) for name, part in layer["norm"].items()}
+            norm = {name: archive.weight(part) for name, part in layer["norm"].items()}
             scale = norm["weight"] / norm["std"]
             shift = norm["bias"] - norm["mean"] * scale
             weight, bias = (kernel * scale[:, None]).transpose(1, 2).flatten(1), bias + kernel.sum(2) @ shift
@@ -54,15 +67,15 @@ class Slovnet:
 
         # Two thirds of the arithmetic is the first layer: a sum of parts that each depend on one word or one shape.
         # One of its channels never fires, and in the next layer's units it would overflow.
-        scales = self._second.scale * (_weight(scheme["encoder"]["layers"][0]["norm"]["mean"]) > 1e-9)
+        scales = self._second.scale * (archive.weight(scheme["encoder"]["layers"][0]["norm"]["mean"]) > 1e-9)
         first = (kernels[0].permute(1, 2, 0) * scales).flatten(1)  # in, 3 * out
-        shapes = _weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
+        shapes = archive.weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
         shapes.view(len(shapes), 3, -1)[:, 1] += biases[0] * scales + self._second.zero
         limits = torch.from_numpy(navec.limits())
         word_layer = bounded_dense(first[: navec.DIMENSIONS].T, torch.zeros(first.shape[1]), limits)
         first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])])
         first_rows = first_rows if word_layer.dtype == torch.float32 else first_rows.half()
-        self._words, self._no_word = WordOutputs(word_layer, first_rows, kept_words), len(shapes)
+        self._words, self._no_word = WordCache(word_layer, first_rows, kept_words), len(shapes)
 
     def second_states(self, layout: np.ndarray, slots: np.ndarray) -> Iterator[torch.Tensor]:
         """The second layer's outputs at ascending slots of a layout of codes and gaps, a block at a time."""
@@ -91,17 +104,25 @@ class Slovnet:
         return parts.reshape(len(slots), -1)
 
 
-class Reading:
+def lay_out(codes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sentences with a gap before and after each, which is all the padding that a width of 3 needs, and their slots."""
+    slots = np.arange(len(codes)) + np.repeat(np.arange(1, len(lengths) + 1), lengths)
+    layout = np.full(slots.item(-1) + 2, GAP)
+    layout[slots] = codes
+    return layout, slots
+
+
+class EncodedText:
     """The network on one layout of codes and gaps. It keeps the second layer's outputs, which cost the most."""
 
-    def __init__(self, network: Slovnet, layout: np.ndarray) -> None:
+    def __init__(self, network: SlovnetEncoder, layout: np.ndarray) -> None:
         self._network, self._layout = network, layout
         self._states = network.second_blank.new_empty(len(layout), len(network.second_blank))
         self._states[0], self._used = network.second_blank, 1
         self._rows = np.where(layout == GAP, 0, -1)
 
-    def scores(self, slots: np.ndarray) -> np.ndarray:
-        """Of each tag, at slots that ascend."""
+    def outputs(self, slots: np.ndarray) -> np.ndarray:
+        """The projection's outputs, at slots that ascend."""
         inputs, windows = _windows(slots)
         new = inputs[self._rows[inputs] < 0]
         self._rows[new] = self._used + np.arange(len(new))
@@ -119,8 +140,3 @@ def _windows(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for tap in _TAPS:
         inputs[centres + tap] = slots + tap
     return inputs, (centres + _TAPS[:, None]).T
-
-
-def _weight(part: dict[str, Any]) -> torch.Tensor:
-    data = navec.read_member(NER_ARCHIVE, f"arrays/{part['array']}.bin")
-    return torch.from_numpy(np.frombuffer(data, "<f4").reshape(part["shape"]).copy())

@@ -12,7 +12,7 @@ KEPT_WORDS = 40_000
 _BLOCK = 768  # words whose outputs fit the processor's cache
 
 
-class WordOutputs:
+class WordCache:
     def __init__(
         self, layer: Callable[[torch.Tensor], torch.Tensor], first_rows: torch.Tensor, kept_words: int = KEPT_WORDS
     ) -> None:

@@ -12,6 +12,7 @@ from pyspark import Broadcast, TaskContext
 
 from attitude_core import caches
 from attitude_core.entities.identity import Identity
+from attitude_core.entities.linking import NAME_FORMS
 from attitude_core.entities.mentions import Mention
 from attitude_core.io.location import Location
 from attitude_core.records import Article
@@ -25,7 +26,7 @@ from attitude_core.text.frames import Matcher
 from attitude_core.text.tokens import Tokens
 
 if TYPE_CHECKING:
-    from attitude_core.entities.tagger import Tagger
+    from attitude_core.models.pipeline import Pipeline
 
 # `row` stands for a record of the archive, and `reading` is a pickled `Reading`.
 READINGS = pa.schema(
@@ -137,23 +138,22 @@ def _counts(counts: Mapping[str, int]) -> pa.RecordBatch:
 
 
 @cache
-def shared_tagger() -> "Tagger":
+def _pipeline() -> "Pipeline":
     """Spark reuses its Python workers, so it is loaded once in each."""
-    from attitude_core.devices import use_threads  # the driver needs no torch
-    from attitude_core.entities.tagger import Tagger
+    from attitude_core.models.pipeline import Pipeline  # The driver needs no torch.
 
-    use_threads(1)
-    return Tagger(kept_words=4 * _CACHE_ENTRIES)
+    return Pipeline(syntax=False, kept_words=4 * _CACHE_ENTRIES)
 
 
 def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
-    """Each article's tokens, its mentions and the entity of each; None for one past the size limits."""
-    from attitude_core.models.pipeline import analyse, batches
+    """Each article's tokens, its names and the entity of each; None for one past the size limits."""
+    from attitude_core.devices import using_threads
+    from attitude_core.models.pipeline import article_batches
 
-    for batch in batches(articles):
+    for batch in article_batches(articles):
         caches.trim(_CACHE_ENTRIES)  # or a worker would grow with the archive
-        for found in analyse(shared_tagger(), batch):
-            if isinstance(found, str):
-                yield None
-            else:
-                yield found.tokens, found.mentions, [found.entities[n] for n in found.terms.entities.tolist()]
+        with using_threads(1):
+            docs = list(_pipeline()(batch))
+        for doc in docs:
+            links = [link for link in doc.links if link.form in NAME_FORMS]
+            yield None if doc.error else (doc.tokens, [link.mention for link in links], [link.entity for link in links])

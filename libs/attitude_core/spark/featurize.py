@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import pyarrow as pa
@@ -13,15 +13,18 @@ import pyarrow.compute as pc
 
 from attitude_core.errors import AttitudesError
 from attitude_core.features import table
-from attitude_core.features.rows import frame_matcher
+from attitude_core.features.lexical import frame_matcher
+from attitude_core.garbage import gc_frozen
 from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
 from attitude_core.papers.vectors import VECTORS, WordVectors, vector_table
-from attitude_core.sources.corpora.catalogue import Part, open_corpus, part_documents
+from attitude_core.sources.corpora.catalogue import Part, open_corpus
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
-from attitude_core.spark.collect_tasks import shared_tagger
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks
+
+if TYPE_CHECKING:
+    from attitude_core.models.pipeline import Pipeline
 
 _WRITTEN = pa.schema({"corpus": pa.string(), "file": pa.string(), "rows": pa.int64()})
 
@@ -67,12 +70,12 @@ def _tasks(corpora: Sequence[str]) -> list[tuple[str, Part]]:
     given: dict[str, str] = {}
     tasks: list[tuple[str, Part]] = []
     for corpus in dict.fromkeys(corpora):
-        name, parts = open_corpus(corpus)
-        if given.setdefault(name, corpus) != corpus:
-            raise AttitudesError(f"{given[name]} and {corpus} would share the name {name}. Rename one.")
-        if not (own := [(name, part) for part in parts]):
-            raise AttitudesError(f"{corpus} holds no labelled sentence.")
-        tasks += own
+        for name, parts in open_corpus(corpus).items():
+            if given.setdefault(name, corpus) != corpus:
+                raise AttitudesError(f"{given[name]} and {corpus} would share the name {name}. Rename one.")
+            if not parts:
+                raise AttitudesError(f"{corpus} holds no labelled sentence to train on.")
+            tasks += [(name, part) for part in parts]
     return tasks
 
 
@@ -111,12 +114,20 @@ def _store_vectors(vectors: WordVectors, features: Location) -> dict[str, Any]:
 _matcher = cache(frame_matcher)
 
 
+@cache
+def _pipeline() -> "Pipeline":
+    from attitude_core.models.pipeline import Pipeline
+
+    return Pipeline()
+
+
 def _write_part(scratch: Location, frames: tuple[Frame, ...], task: tuple[str, Part]) -> Iterator[pa.Table]:
-    from attitude_core.features.featurizer import feature_rows  # the driver needs no torch
+    from attitude_core.devices import using_threads  # The driver needs no torch.
+    from attitude_core.features.featurizer import feature_table
 
     corpus, part = task
-    found = feature_rows(corpus, part_documents(part), shared_tagger(), _matcher(frames))
-    rows = pa.Table.from_pylist(list(found), table.SCHEMA)
+    with using_threads(1), gc_frozen():
+        rows = feature_table(corpus, part(), _pipeline(), _matcher(frames))
     name = f"{uuid4().hex}.parquet"  # Spark may run a task twice
     with (scratch / name).parquet_writer(table.SCHEMA) as writer:
         writer.write_table(rows)

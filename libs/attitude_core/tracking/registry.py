@@ -18,7 +18,7 @@ def resolve_model(model: str | None) -> Path:
     """A local folder for the shipped model, a folder or an MLflow URI. An alias is looked up once, here."""
     if model is None:
         return bundle.DEFAULT_MODEL
-    folder = Path(model).expanduser()
+    folder = bundle.model_folder(model)
     if model.startswith(_SCHEMES):
         folder = Path(tempfile.mkdtemp(prefix="attitudes-model-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)

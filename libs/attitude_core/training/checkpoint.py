@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import nn
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.atomic import atomic_file
 
 FORMAT_VERSION = "1"
 
@@ -19,10 +20,9 @@ def save_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optim
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     for number, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": value for name, value in state.items()}
-    unfinished = path.with_suffix(".unfinished")
     copies = {name: value.to("cpu", copy=True) for name, value in tensors.items()}  # cuDNN's LSTM shares storage
-    save_file(copies, unfinished, {"format_version": FORMAT_VERSION, "facts": json.dumps(facts)})
-    unfinished.replace(path)
+    with atomic_file(path) as file:
+        file.write_bytes(save(copies, {"format_version": FORMAT_VERSION, "facts": json.dumps(facts)}))
 
 
 def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, Any]:

@@ -43,6 +43,8 @@ class Machine(NamedTuple):
 @contextmanager
 def open_machine() -> Iterator[Machine]:
     device = training_device()
+    if device.type == "cuda":
+        torch.set_float32_matmul_precision("high")  # TensorFloat-32 has digits enough for training.
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Machine(device)
         return

@@ -1,84 +1,97 @@
-"""Train the models of a config: the shared stages once, then a tuning for each split without its held-out documents."""
+"""From a config to a model: train each network, calibrate them together, and write a model for each split."""
 
+import hashlib
+import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from attitude_core.config import TrainConfig, Weighing
-from attitude_core.features.examples import Example
-from attitude_core.models.model import Model, Thresholds, guess_examples, predict
+from attitude_core.config import Member, TrainConfig
+from attitude_core.errors import AttitudesError
+from attitude_core.features.examples import examples
+from attitude_core.features.table import read_corpus, read_manifest
+from attitude_core.models.model import Model
 from attitude_core.nn import bundle
-from attitude_core.nn.accurate import AccurateNetwork
-from attitude_core.nn.network import Network
-from attitude_core.splits import original, training_documents
-from attitude_core.training.stages import ATTITUDE_CORPUS, SENTIMENT_CORPUS, Curve, Stages, withhold
-from attitude_core.training.thresholds import choose_weighing, sentiment_threshold
+from attitude_core.nn.labels import Example
+from attitude_core.training import thresholds
+from attitude_core.training.distillation import pseudo_labelled
+from attitude_core.training.machine import Machine, open_machine
+from attitude_core.training.objective import DocumentObjective
+from attitude_core.training.trainer import Curve, fit
+from attitude_core.training.validation import calibrated
 
 
-class Run(NamedTuple):
+class TrainedSplit(NamedTuple):
     split: str
     folder: Path
     metrics: dict[str, float]
     curves: dict[str, Curve]
 
 
-def train(config: TrainConfig) -> Iterator[Run]:
-    """Yields each split's run as soon as its model is written."""
-    folders = {split: config.out / split if len(config.splits) > 1 else config.out for split in config.splits}
+def train(config: TrainConfig) -> Iterator[TrainedSplit]:
+    """Yields each split's run as soon as its model is written. Under `torchrun`, only the leading process yields."""
+    folders: dict[str, Path] = {s: config.out / s if len(config.splits) > 1 else config.out for s in config.splits}
     for folder in folders.values():
         bundle.check_writable(folder)
-    stages = Stages(config)
-    everything = stages.corpora(config.tuning)  # first, so that a missing corpus is reported before any waiting
-    base = stages.base()
-    if isinstance(base, AccurateNetwork):
-        base.encoder.kept = {}
-
-    for split, folder in folders.items():
-        began = time.monotonic()
-        allowed = {str(number) for number in training_documents(split)}
-        data = {
-            name: [example for example in found if name != ATTITUDE_CORPUS or example.document in allowed]
-            for name, found in everything.items()
-        }
-        best, weighing, metrics = _choose_on_unseen(stages, base, data, split)
-        network, curve = stages.run(base, config.tuning, data, f"{split}: tuning")
-        facts: dict[str, Any] = {
-            "split": split,
-            "rusentrel_documents": sorted({int(example.document) for example in data.get(ATTITUDE_CORPUS, ())}),
-            "config": config.model_dump(mode="json", exclude={"features", "out", "checkpoints"}),
-        }
-        Model(network, config.scoring_thresholds, best, weighing).save(folder, config.name, facts)
-        metrics["tuning_seconds"] = time.monotonic() - began
-        yield Run(split, folder, metrics, stages.curves | {"tuning_loss": curve})
+    with open_machine() as machine, TemporaryDirectory() as scratch:
+        began, data = time.monotonic(), _Data(config, config.checkpoints or Path(scratch))
+        trained = [_train(member, data, machine, f"network {n}") for n, member in enumerate(config.members, 1)]
+    if not machine.leads:
+        return
+    model = Model([network for network, _ in trained], config.scoring_thresholds)
+    prefixes = [f"network{n}_" if len(trained) > 1 else "" for n in range(1, len(trained) + 1)]
+    curves = {p + name: curve for p, (_, own) in zip(prefixes, trained, strict=True) for name, curve in own.items()}
+    metrics = {"training_seconds": time.monotonic() - began}
+    if config.validation:
+        model.calibration, figures = calibrated(model, data.read(config.validation))
+        metrics |= {f"validation_{name}": value for name, value in figures.items()}
+    settings = config.model_dump(mode="json", exclude={"features", "out", "checkpoints"})
+    for fitted in thresholds.fit_benchmarks(model, data.read, data.names, config.splits):
+        facts = {"split": fitted.split, **fitted.facts, "config": settings}
+        final = replace(model, reranker=fitted.reranker, benchmark_thresholds=fitted.thresholds)
+        final.save(folders[fitted.split], config.name, facts)
+        yield TrainedSplit(fitted.split, folders[fitted.split], metrics | fitted.metrics, curves)
 
 
-def _choose_on_unseen(
-    stages: Stages, base: Network, data: Mapping[str, Sequence[Example]], split: str
-) -> tuple[Thresholds, Weighing, dict[str, float]]:
-    config, count = stages.config, stages.config.threshold_folds
-    articles = _folds(data.get(ATTITUDE_CORPUS, ()), count)
-    seen_rows, unseen_rows = withhold(data.get(SENTIMENT_CORPUS, ()))
-    attitudes, sentiments = [], []
-    for fold in range(count if any(articles) else bool(unseen_rows)):
-        seen = [example for number, part in enumerate(articles) if number != fold for example in part]
-        parts = {ATTITUDE_CORPUS: seen, SENTIMENT_CORPUS: seen_rows}
-        network, _ = stages.run(base, config.tuning, {**data, **parts}, f"{split}: thresholds {fold + 1}")
-        attitudes += [(example, predict(network, example.terms)) for example in articles[fold]]
-        guesses = guess_examples(network, unseen_rows)
-        sentiments += [(row.sentiments, tones) for row, (_, tones) in zip(unseen_rows, guesses, strict=True)]
+class _Data:
+    """A config's corpora, each read once. A fault in them is reported here, before any waiting."""
 
-    thresholds, weighing = {}, Weighing(calibration=config.calibration)
-    metrics: dict[str, float] = {}
-    if attitudes:
-        weighing, thresholds["attitude"], metrics = choose_weighing(attitudes, config.calibration)
-    if sentiments:
-        thresholds["sentiment"], metrics["inner_sentiment_f1"] = sentiment_threshold(sentiments)
-    return Thresholds(**thresholds), weighing, metrics
+    def __init__(self, config: TrainConfig, checkpoints: Path) -> None:
+        self.checkpoints, self._validation, manifest = checkpoints, config.validation, read_manifest(config.features)
+        self.names, self._id = list(manifest["corpora"]), manifest.get("id")
+        names_only = not config.members[0].network.syntax
+        self.read = cache(lambda name: examples(read_corpus(config.features, name), names_only))
+        mixes = [(name, mix) for member in config.members for name, mix in member.corpora.items()]
+        self._teachers = {mix.teacher: bundle.model_folder(mix.teacher) for _, mix in mixes if mix.teacher}
+        self._teacher_ids = {name: bundle.model_id(folder) for name, folder in self._teachers.items()}
+        self.validation = self.read(config.validation) if config.validation else []
+        for name, _ in mixes:
+            if not thresholds.training_part(name, self.read(name)):
+                raise AttitudesError(f"{name} has too few examples in {config.features} to train on.")
+
+    def corpora(self, member: Member) -> dict[str, list[Example]]:
+        found = {name: thresholds.training_part(name, self.read(name)) for name in member.corpora}
+        for name, mix in member.corpora.items():
+            if mix.teacher:
+                kept = self.file("soft-labels", ".npz", name, self._teacher_ids[mix.teacher])
+                found[name] = pseudo_labelled(self._teachers[mix.teacher], found[name], kept)
+        return found
+
+    def checkpoint(self, member: Member) -> Path:
+        teachers = [self._teacher_ids[mix.teacher] for mix in member.corpora.values() if mix.teacher]
+        return self.file("network", ".safetensors", member.model_dump(mode="json"), teachers, self._validation)
+
+    def file(self, kind: str, suffix: str, *inputs: Any) -> Path:
+        """Its name is a hash of all that it depends on, so that after any change the work starts anew."""
+        digest = hashlib.sha256(json.dumps([self._id, *inputs], sort_keys=True).encode()).hexdigest()[:12]
+        return self.checkpoints / f"{kind}-{digest}{suffix}"
 
 
-def _folds(articles: Sequence[Example], count: int) -> list[list[Example]]:
-    """Twins share a fold."""
-    keys = [original(int(example.document)) for example in articles]
-    folds = {key: number % count for number, key in enumerate(dict.fromkeys(keys))}
-    return [[e for e, key in zip(articles, keys, strict=True) if folds[key] == fold] for fold in range(count)]
+def _train(member: Member, data: _Data, machine: Machine, title: str) -> tuple[Any, dict[str, Curve]]:
+    objective = DocumentObjective(member, data.corpora(member), data.validation)
+    network, history = fit(objective, member.schedule, machine, data.checkpoint(member), title)
+    return network, history.curves
