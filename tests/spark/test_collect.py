@@ -10,6 +10,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 from attitude_core.papers.vectors import read_vectors
 from attitude_core.sources.corpora.collected import Corpus
+from attitude_core.sources.news import NewsFile, list_files
 from attitude_core.spark.collect import CollectSettings, collect
 from attitude_core.spark.featurize import featurize
 from tests.sources.corpora.test_collected import FORMAT_1
@@ -84,6 +85,23 @@ def test_an_unreadable_file_leaves_the_corpus_untouched(corpus, tmp_path):
     with pytest.raises(AttitudesError, match=r"2\.xlsx.*left as it was"):
         collect([str(tmp_path / "news")], corpus)
     assert contents(corpus) == before
+
+
+def test_only_files_inside_the_corpus_are_passed_over(tmp_path):
+    out = tmp_path / "corpus"
+    backup = tmp_path / "backup" / out.relative_to(out.anchor)  # this path holds the whole of the corpus's
+    backup.mkdir(parents=True)
+    write_archive(backup / "news.jsonl")
+    assert collect([str(backup)], out, CollectSettings(min_share=0.7)).counts["records"] == len(NEWS)
+
+
+def test_any_error_in_one_file_costs_only_that_file(tmp_path, monkeypatch):
+    news = write_archive(tmp_path / "news.jsonl")
+    files = [*list_files([str(news)]), NewsFile(f"file://{tmp_path}/no\0name.jsonl", 0, 0)]
+    monkeypatch.setattr("attitude_core.spark.collect.input_files", lambda *_: files)
+    made = collect([str(news)], tmp_path / "corpus", CollectSettings(min_share=0.7))
+    assert made.counts["records"] == len(NEWS)
+    assert len(made.unreadable) == 1 and "ValueError" in made.unreadable[0]
 
 
 def test_collected_and_public_corpora_are_featurized_together(corpus, tmp_path):

@@ -73,4 +73,5 @@ class _Handler(FileSystemHandler):
     delete_dir = _changing("delete_dir")
     move = _changing("move")
     open_output_stream = _changing("open_output_stream")
-    copy_file = delete_file = delete_dir_contents = delete_root_dir_contents = open_append_stream = None
+    delete_file = _changing("delete_file")
+    copy_file = delete_dir_contents = delete_root_dir_contents = open_append_stream = None

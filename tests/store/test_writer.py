@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from attitude_core.errors import AttitudesError
-from attitude_core.io.location import Location, publish
+from attitude_core.io.atomic import publish
+from attitude_core.io.location import Location
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
 from attitude_core.store.writer import OvertakenError, open_or_create, writing

@@ -86,8 +86,8 @@ def attention(
     text: Annotated[list[str] | None, typer.Option(help="A sentence for the heat map. It may be repeated.")] = None,
 ) -> None:
     """Measure and draw where a grid's attentive encoders look."""
-    from attitude_core.experiments.attention import write_analysis
     from attitude_core.experiments.grid import load_grid
+    from attitude_core.experiments.plots import write_analysis
 
     for path in write_analysis(load_grid(config, features, out), text or ()):
         typer.echo(path)

@@ -1,7 +1,6 @@
 """The first paper's Section 9: how much attention each group of terms gets, in neutral contexts and in the others."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -110,18 +109,3 @@ def weigh_sentences(models: Mapping[str, Saved], texts: Sequence[str] = INVENTED
             words = [table.words[word] for word in terms["word"]]
             found.append(WeighedSentence(name, words, terms["frame"].tolist(), weights.tolist()))
     return found
-
-
-def write_analysis(grid: Grid, texts: Sequence[str]) -> list[Path]:
-    from attitude_core.experiments.plots import density_plot, heat_map
-
-    models = attentive_models(grid)
-    sentences, weights = weigh_sentences(models, texts or INVENTED), group_weights(grid, models)
-    table, densities, heat = paths = [
-        grid.results_folder / f"{grid.name}-{name}" for name in ("attention.csv", "densities.png", "heat-map.png")
-    ]
-    grid.results_folder.mkdir(parents=True, exist_ok=True)
-    group_statistics(weights).round(4).to_csv(table, index=False, float_format="%.4f")
-    density_plot(weights).savefig(densities)
-    heat_map(sentences, "" if texts else "Invented sentences").savefig(heat)
-    return paths

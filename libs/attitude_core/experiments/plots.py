@@ -1,6 +1,7 @@
 """The first paper's Figures 8 and 9."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,16 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from scipy.stats import gaussian_kde
 
-from attitude_core.experiments.attention import GROUPS, WeighedSentence
+from attitude_core.experiments.attention import (
+    GROUPS,
+    INVENTED,
+    WeighedSentence,
+    attentive_models,
+    group_statistics,
+    group_weights,
+    weigh_sentences,
+)
+from attitude_core.experiments.grid import Grid
 
 _KINDS = {"neutral": (True, "tab:gray"), "sentiment": (False, "tab:orange")}
 _LETTER_INCHES = 0.085
@@ -49,3 +59,16 @@ def heat_map(sentences: Sequence[WeighedSentence], title: str = "") -> Figure:
     plot.set_yticks(range(len(sentences)), [sentence.model for sentence in sentences], size=9)
     plot.set(xticks=[], xlim=(0, widest), ylim=(len(sentences) - 0.5, -0.5), title=title, frame_on=False)
     return figure
+
+
+def write_analysis(grid: Grid, texts: Sequence[str]) -> list[Path]:
+    models = attentive_models(grid)
+    sentences, weights = weigh_sentences(models, texts or INVENTED), group_weights(grid, models)
+    table, densities, heat = paths = [
+        grid.results_folder / f"{grid.name}-{name}" for name in ("attention.csv", "densities.png", "heat-map.png")
+    ]
+    grid.results_folder.mkdir(parents=True, exist_ok=True)
+    group_statistics(weights).round(4).to_csv(table, index=False, float_format="%.4f")
+    density_plot(weights).savefig(densities)
+    heat_map(sentences, "" if texts else "Invented sentences").savefig(heat)
+    return paths

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.files import written_whole
+from attitude_core.io.atomic import atomic_stream
 from attitude_core.io.location import Location
 from attitude_core.sources.corpora.collected import Corpus
 from attitude_core.sources.corpora.ruattitudes import SEPARATOR
@@ -42,7 +42,7 @@ def export_corpus(corpus: str, table: str, to: str | Path) -> int:
         raise AttitudesError(f"--table {table} needs a name that ends in {' or '.join(_SUFFIXES[table])}, not {to}.")
     rows = Corpus.open(Location.parse(corpus)).rows()
     count = 0
-    with written_whole(target) as file:
+    with atomic_stream(target) as file:
         for record in _ruattitudes(rows) if table == "ruattitudes" else _opennre(rows):
             file.write(record)
             count += 1

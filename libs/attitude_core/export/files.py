@@ -4,11 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from datetime import UTC
 from pathlib import PurePosixPath
 from typing import Any
-from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import orjson
@@ -17,6 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.atomic import atomic_stream
+from attitude_core.io.batching import batched_by_size
 from attitude_core.io.location import Location
 
 GRAPH_SUFFIXES = (".gexf", ".graphml")
@@ -38,41 +38,18 @@ def check_target(target: Location) -> str:
 def write_table(table: pa.RecordBatchReader, target: Location, semicolons: bool = False) -> int:
     """Returns the number of rows."""
     suffix = check_target(target)
-    with written_whole(target) as file:
+    with atomic_stream(target) as file:
         if suffix == ".csv":
             return _write_csv(table, file, semicolons)
         return _write_json_lines(table, file) if suffix == ".jsonl" else _write_parquet(table, file)
 
 
-@contextmanager
-def written_whole(target: Location) -> Iterator[pa.NativeFile]:
-    """Until the block has ended well, an earlier file at `target` stays as it was."""
-    if target.parent.path:
-        target.parent.create()
-    unfinished = target.parent / f".unfinished-{uuid4().hex}"
-    try:
-        with target.filesystem.open_output_stream(unfinished.path) as file:
-            yield file
-        unfinished.move(target)
-    except OSError as error:
-        raise AttitudesError(f"Can't write {target}: {error}") from error
-    finally:
-        with suppress(OSError):
-            target.filesystem.delete_file(unfinished.path)
-
-
 def _write_parquet(table: pa.RecordBatchReader, file: pa.NativeFile) -> int:
-    rows, size = 0, 0
-    group: list[pa.RecordBatch] = []
+    rows = 0
     with pq.ParquetWriter(file, table.schema, compression="zstd") as writer:
-        for batch in table:
-            group.append(batch)
-            rows, size = rows + len(batch), size + batch.nbytes
-            if size >= _ROW_GROUP_BYTES:
-                writer.write_table(pa.Table.from_batches(group))
-                group, size = [], 0
-        if group:
+        for group in batched_by_size(table, lambda batch: batch.nbytes, _ROW_GROUP_BYTES):
             writer.write_table(pa.Table.from_batches(group))
+            rows += sum(map(len, group))
     return rows
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import networkx as nx
 import pyarrow as pa
 
-from attitude_core.export.files import written_whole
+from attitude_core.io.atomic import atomic_stream
 from attitude_core.io.location import Location
 
 # The report's colours, which colour-blind readers can tell apart.
@@ -33,7 +33,7 @@ def write_graph(pairs: pa.RecordBatchReader, types: Mapping[str, str], target: L
         # Gephi's layouts need positive weights, so the sign has columns of its own.
         counts = {"weight": float(pos + neg), "pos": pos, "neg": neg, "balance": (pos - neg) / (pos + neg)}
         graph.add_edge(*ends, **counts, sign=sign(pos, neg), **look)
-    with written_whole(target) as file:
+    with atomic_stream(target) as file:
         if is_gexf:
             nx.write_gexf(graph, file)
         else:

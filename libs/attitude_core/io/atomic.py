@@ -1,9 +1,20 @@
 """Writing by rename, so that a reader finds the old content or the new one, and never a part."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import pyarrow as pa
+from pyarrow.fs import FileSelector, FileType, LocalFileSystem
+
+from attitude_core.errors import AttitudesError
+from attitude_core.io.location import Location
+
+# Spark and Arrow pass over names that start with an underscore.
+UNFINISHED_PREFIX = "_unfinished-"
 
 
 @contextmanager
@@ -17,10 +28,74 @@ def atomic_file(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_folder(target: Path) -> Iterator[Path]:
-    """Gives an empty folder to fill. It takes the place of `target`, and of all that it holds, if the block ends well."""
+    """Gives an empty folder to fill. It takes the place of `target`, with all in it, if the block ends well."""
     target = target.resolve()
     with atomic_file(target) as staged:
         staged.mkdir()
         yield staged
         if target.exists():
             target.rename(staged.with_name(f"{target.name}.old"))
+
+
+@contextmanager
+def atomic_stream(target: Location) -> Iterator[pa.NativeFile]:
+    """As `atomic_file`, on any file system: it gives a stream to write to."""
+    if target.parent.path and not target.parent.exists():
+        target.parent.create()
+    staged = target.parent / f"{UNFINISHED_PREFIX}{uuid4().hex}"
+    try:
+        with target.filesystem.open_output_stream(staged.path) as stream:
+            yield stream
+        _flush(staged)
+        staged.move(target)
+    except BaseException as error:
+        with suppress(OSError):
+            target.filesystem.delete_file(staged.path)
+        if isinstance(error, OSError):
+            raise AttitudesError(f"Can't write {target}: {error}") from error
+        raise
+
+
+def atomic_write(target: Location, content: bytes) -> None:
+    with atomic_stream(target) as stream:
+        stream.write(content)
+
+
+def publish(staged: Location, target: Location, marker: str) -> bool:
+    """Make the folder `staged` appear as `target`, whole. False if another writer has published `target` first.
+
+    `marker` names a file in `staged` whose content no other writer shares. A folder is published once it has its
+    marker: an object store can't rename a folder, so there the files are moved one by one and the marker last.
+    """
+    content = (staged / marker).read_bytes()
+    if (target / marker).exists():
+        return False
+    listing = staged.filesystem.get_file_info(FileSelector(staged.path, recursive=True))
+    files = [info.path.removeprefix(f"{staged.path}/") for info in listing if info.type == FileType.File]
+    if staged.renames_folders:
+        for name in files:
+            _flush(staged / name)
+        target.parent.create()
+        try:
+            staged.move(target)
+        except OSError:
+            if not (target / marker).exists():
+                raise
+        _flush(target.parent)
+    else:
+        target.delete()  # what a writer that was killed here left
+        for name in sorted(files, key=lambda name: name == marker):
+            (target / name).parent.create()
+            (staged / name).move(target / name)
+    # HDFS does not refuse a rename onto a folder: it moves the loser inside the winner.
+    return (target / marker).read_bytes() == content
+
+
+def _flush(location: Location) -> None:
+    """After a power cut, a local rename can outlive content that was still in the page cache."""
+    if isinstance(location.filesystem, LocalFileSystem) and os.name == "posix":
+        descriptor = os.open(location.path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,12 +1,10 @@
-"""Paths on any file system that Arrow reaches, and publishing a folder whole."""
+"""Paths on any file system that Arrow reaches."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
-from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +13,6 @@ from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
 from attitude_core.errors import AttitudesError
 
 OBJECT_STORES = ("s3", "gcs", "abfs")
-UNFINISHED_PREFIX = "_unfinished-"
 
 
 @dataclass(frozen=True)
@@ -84,55 +81,11 @@ class Location:
             return bytes(stream.read())
 
     def write_bytes(self, content: bytes) -> None:
-        """A reader finds the old content or the new, never a part."""
-        unfinished = self.parent / f"{UNFINISHED_PREFIX}{uuid4().hex}"
-        with self.filesystem.open_output_stream(unfinished.path) as stream:
+        with self.filesystem.open_output_stream(self.path) as stream:
             stream.write(content)
-        _flush(unfinished)
-        unfinished.move(self)
 
     def parquet(self) -> pq.ParquetFile:
         return pq.ParquetFile(self.path, filesystem=self.filesystem)
 
     def parquet_writer(self, schema: pa.Schema) -> pq.ParquetWriter:
         return pq.ParquetWriter(self.path, schema, filesystem=self.filesystem, compression="zstd")
-
-
-def publish(staged: Location, target: Location, marker: str) -> bool:
-    """Make the folder `staged` appear as `target`, whole. False if another writer has published `target` first.
-
-    `marker` names a file in `staged` whose content no other writer shares. A folder is published once it has its
-    marker: an object store can't rename a folder, so there the files are moved one by one and the marker last.
-    """
-    content = (staged / marker).read_bytes()
-    if (target / marker).exists():
-        return False
-    listing = staged.filesystem.get_file_info(FileSelector(staged.path, recursive=True))
-    files = [info.path.removeprefix(f"{staged.path}/") for info in listing if info.type == FileType.File]
-    if staged.renames_folders:
-        for name in files:
-            _flush(staged / name)
-        target.parent.create()
-        try:
-            staged.move(target)
-        except OSError:
-            if not (target / marker).exists():
-                raise
-        _flush(target.parent)
-    else:
-        target.delete()  # what a writer that was killed here left
-        for name in sorted(files, key=lambda name: name == marker):
-            (target / name).parent.create()
-            (staged / name).move(target / name)
-    # HDFS does not refuse a rename onto a folder: it moves the loser inside the winner.
-    return (target / marker).read_bytes() == content
-
-
-def _flush(location: Location) -> None:
-    """After a power cut, a local rename can outlive content that was still in the page cache."""
-    if isinstance(location.filesystem, LocalFileSystem) and os.name == "posix":
-        descriptor = os.open(location.path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from attitude_core.errors import AttitudesError
 from attitude_core.export.files import write_table
-from attitude_core.io.location import UNFINISHED_PREFIX, Location
+from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write
+from attitude_core.io.location import Location
 from attitude_core.labelling.controls import mix_in
 from attitude_core.labelling.exchange import read_exports, task_files, write_tasks
 from attitude_core.labelling.items import Choice, Kind
@@ -51,11 +52,11 @@ def aggregate(
     settings = rules._asdict() | {"method": method, "accepted": sorted(accepted)}
     report = {"format_version": FORMAT_VERSION, "settings": settings} | summarise(records, verdicts)
     if report["labelled"] or not is_answers(out):
-        folder = Location.parse(out).create()
-        (folder / REPORT).write_bytes(orjson.dumps(report, option=orjson.OPT_INDENT_2))
+        folder = Location.parse(out)
+        atomic_write(folder / REPORT, orjson.dumps(report, option=orjson.OPT_INDENT_2))
         write_table(_review(records).to_reader(), folder / REVIEW)
         if report["labelled"]:
-            (folder / ANSWERS).write_bytes(encode_answers(_answer(verdict) for verdict in verdicts if verdict.labels))
+            atomic_write(folder / ANSWERS, encode_answers(_answer(verdict) for verdict in verdicts if verdict.labels))
     if again and (short := [verdict.item for verdict in verdicts if verdict.left_out == TOO_FEW]):
         controls = [item for item in items if item.role == "control"]
         write_tasks(again, mix_in(short, controls, max(2, rules.page_size), seed=len(votes)))

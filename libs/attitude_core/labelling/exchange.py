@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.atomic import atomic_write
 from attitude_core.io.location import Location
 from attitude_core.labelling import label_studio, toloka
 from attitude_core.labelling.files import read_text
@@ -28,9 +29,8 @@ def write_tasks(to: Path, items: Sequence[Item], entry_test: Sequence[Item] = ()
     contents = {tasks: tool.encode_tasks(items), config: tool.config(items[0].kind)}
     if entry_test:
         contents[entry] = tool.encode_tasks(entry_test)
-    to.parent.mkdir(parents=True, exist_ok=True)
     for file, content in contents.items():
-        Location.parse(file).write_bytes(content.encode())
+        atomic_write(Location.parse(file), content.encode())
     return list(contents)
 
 

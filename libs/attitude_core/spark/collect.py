@@ -9,7 +9,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import pyarrow as pa
@@ -25,14 +25,14 @@ from attitude_core.export.files import write_table
 from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
-from attitude_core.sources.news import NewsFile, ReadOptions, list_files
-from attitude_core.sources.news.files import readable_name
+from attitude_core.sources.news import Document, ReadOptions
 from attitude_core.spark import collect_tasks as tasks
-from attitude_core.spark.collect_records import sift_records
+from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import task_slots
 from attitude_core.store import Store
+from attitude_core.store.format import fingerprint
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.supervision.guards import GUARDS, check_names
 from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
@@ -45,6 +45,15 @@ from attitude_core.text.frames import Matcher
 
 TASK_TITLES = 20_000
 TASK_ARTICLES = 2_000
+_SIFTED = pa.schema(
+    {
+        "row": pa.int64(),  # a hash that stands for the record; null if its title can get no label
+        **dict.fromkeys(("doc_id", "url", "source", "file", "title", "text", "reason", "detail"), pa.string()),
+        "date": pa.timestamp("us", "UTC"),
+        "position": pa.int64(),
+        "titled": pa.bool_(),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -81,14 +90,14 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     pairs_file, pairs = read_pairs(settings.pairs) if settings.pairs else (None, [])
     aliases = _aliases(settings.aliases) if settings.aliases else {}
     edition = collected.next_edition(root, pairs_file)
-    files = _input_files(inputs, root)
+    files = list(input_files(inputs, root))
     frames = read_frames()
     sieve = None if settings.rule is Rule.PAIRS else Sieve(frames, settings.guards)
     run = uuid4().hex[:12]
     scratch = collected.scratch_folder(root, edition, run)
 
     with spark_session("attitudes collect", settings.master) as spark:
-        job = _Job(spark, root, sift_records(spark, files, settings.reading, sieve))
+        job = _Job(spark, root, read_records(spark, files, settings.reading, partial(_sift, sieve), _SIFTED))
         try:
             unreadable = job.read_archive(len(files))
             if unreadable and edition > 1:
@@ -135,12 +144,13 @@ def _aliases(path: Path) -> dict[str, str]:
     return {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()}
 
 
-def _input_files(inputs: Sequence[str], root: Location) -> list[NewsFile]:
-    """The corpus may lie inside its archive's folder."""
-    files = [file for file in list_files(inputs) if f"/{root.path.strip('/')}/" not in f"/{readable_name(file.uri)}"]
-    if not files:
-        raise AttitudesError(f"There are no news files in {', '.join(inputs)}.")
-    return files
+def _sift(sieve: Sieve | None, document: Document, position: int) -> dict[str, Any]:
+    """A row of `_SIFTED`. Its text is dropped as it is read, unless the title may get a label."""
+    titled = bool(document.title.strip())
+    row = {"doc_id": document.doc_id, "file": document.file, "date": document.date, "position": position}
+    if titled and (sieve is None or sieve.passes(document.title)):
+        row |= document._asdict() | {"row": fingerprint(document.file, position)}
+    return row | {"titled": titled}
 
 
 def _mined_pairs(stories: Sequence[_Story], names: Names, settings: CollectSettings) -> tuple[bytes, list[Pair]]:
@@ -185,7 +195,8 @@ class _Job:
         """Gives what is wrong with each file that could not be read to its end."""
         with stage(self.spark, f"Reading {files:,} {'file' if files == 1 else 'files'}."):
             self.records.persist(StorageLevel.DISK_ONLY)
-            totals = self.records.groupBy("reason", "fault", "titled").count().collect()
+            fault = F.when(F.col("reason") == UNREADABLE_FILE, F.col("detail")).alias("fault")
+            totals = self.records.groupBy("reason", fault, "titled").count().collect()
         for total in totals:
             if not total["fault"]:
                 kind = f"rejected:{total['reason']}" if total["reason"] else "titled" if total["titled"] else "untitled"

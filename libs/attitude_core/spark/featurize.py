@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from attitude_core.errors import AttitudesError
 from attitude_core.features import table
 from attitude_core.features.rows import frame_matcher
-from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
+from attitude_core.io.atomic import UNFINISHED_PREFIX, publish
+from attitude_core.io.location import Location
 from attitude_core.papers.vectors import VECTORS, WordVectors, vector_table
 from attitude_core.sources.corpora.catalogue import Part, open_corpus, part_documents
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames

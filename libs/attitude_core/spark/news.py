@@ -1,7 +1,8 @@
 """News files as a DataFrame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,9 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
-from attitude_core.sources.news import Document, NewsFile, ReadOptions, read_file
+from attitude_core.io.batching import batched_by_size
+from attitude_core.io.location import Location
+from attitude_core.sources.news import Document, NewsFile, ReadOptions, list_files, read_file
 from attitude_core.sources.news.files import readable_name
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store.format import ARTICLE, fingerprint
@@ -21,15 +24,51 @@ BATCH_CHARS = 2_000_000
 BATCH_ROWS = 5_000
 TASK_BYTES = 64 * 2**20
 
+RowMaker = Callable[[Document, int], dict[str, Any]]
 
-def read_records(spark: SparkSession, files: Sequence[NewsFile], options: ReadOptions) -> DataFrame:
-    """A row for each record, with the columns of RECORDS: a document, or else a rejection, which has a `reason`.
+
+def input_files(inputs: Sequence[str], out: Location) -> Iterator[NewsFile]:
+    """The inputs' files but for those under `out`, which may lie in the archive. Fails at once if there are none."""
+    inside = f"{out.path.removeprefix('/')}/"
+    files = (
+        file
+        for file in list_files(inputs)
+        if not readable_name(file.uri).split("://")[-1].removeprefix("/").startswith(inside)
+    )
+    first = next(files, None)
+    if first is None:
+        raise AttitudesError(f"No input matches: there are no news files in {', '.join(inputs)}.")
+    return chain([first], files)
+
+
+def document_row(document: Document, position: int) -> dict[str, Any]:
+    date = document.date
+    moment = round(date.timestamp()) if date else None
+    return document._asdict() | {
+        "key": fingerprint(document.doc_id),
+        "day": date.date() if date else None,
+        "position": position,
+        "version": fingerprint(document.title, document.text, moment, document.source),
+    }
+
+
+def read_records(
+    spark: SparkSession,
+    files: Sequence[NewsFile],
+    options: ReadOptions,
+    as_row: RowMaker = document_row,
+    schema: pa.Schema = RECORDS,
+) -> DataFrame:
+    """A row for each record: a document, or else a rejection, which has a `reason`.
 
     A file that can't be read to its end adds a row whose reason is UNREADABLE_FILE. A file is read by one task.
+    `as_row` makes a row of `schema` from a document and its position in the file.
     """
     count = min(len(files), max(2 * task_slots(spark), sum(file.size for file in files) // TASK_BYTES))
     largest_first = sorted(files, key=lambda file: -file.size)
-    return map_tasks(spark, [largest_first[n::count] for n in range(count)], partial(_read, options), RECORDS)
+    return map_tasks(
+        spark, [largest_first[n::count] for n in range(count)], partial(_read, options, as_row, schema), schema
+    )
 
 
 def spread_documents(records: DataFrame, partitions: int | None = None) -> DataFrame:
@@ -41,34 +80,18 @@ def spread_documents(records: DataFrame, partitions: int | None = None) -> DataF
     return documents.repartition(partitions or 4 * task_slots(records.sparkSession), "doc_id")
 
 
-def _read(options: ReadOptions, files: Sequence[NewsFile]) -> Iterator[pa.Table]:
-    batch: list[dict[str, Any]] = []
-    chars = 0
-    for file in files:
-        for row in _rows(file, options):
-            batch.append(row)
-            chars += len(row.get("text", "")) + len(row.get("title", "")) + len(row.get("record", ""))
-            if chars >= BATCH_CHARS or len(batch) >= BATCH_ROWS:
-                yield pa.Table.from_pylist(batch, RECORDS)
-                batch, chars = [], 0
-    yield pa.Table.from_pylist(batch, RECORDS)
+def _read(options: ReadOptions, as_row: RowMaker, schema: pa.Schema, files: Sequence[NewsFile]) -> Iterator[pa.Table]:
+    def chars(row: dict[str, Any]) -> int:
+        return len(row.get("text", "")) + len(row.get("title", "")) + len(row.get("record", ""))
+
+    rows = (row for file in files for row in _rows(file, options, as_row))
+    return (pa.Table.from_pylist(batch, schema) for batch in batched_by_size(rows, chars, BATCH_CHARS, BATCH_ROWS))
 
 
-def _rows(file: NewsFile, options: ReadOptions) -> Iterator[dict[str, Any]]:
+def _rows(file: NewsFile, options: ReadOptions, as_row: RowMaker) -> Iterator[dict[str, Any]]:
     try:
         for position, record in enumerate(read_file(file, options), 1):
-            yield _document_row(record, position) if isinstance(record, Document) else record._asdict()
+            yield as_row(record, position) if isinstance(record, Document) else record._asdict()
     except Exception as error:  # whatever is wrong with one file, the others are still read
         detail = str(error) if isinstance(error, AttitudesError) else f"{readable_name(file.uri)}: {error!r}"
         yield {"file": file.uri, "reason": UNREADABLE_FILE, "detail": detail.encode(errors="replace").decode()}
-
-
-def _document_row(document: Document, position: int) -> dict[str, Any]:
-    date = document.date
-    moment = round(date.timestamp()) if date else None
-    return document._asdict() | {
-        "key": fingerprint(document.doc_id),
-        "day": date.date() if date else None,
-        "position": position,
-        "version": fingerprint(document.title, document.text, moment, document.source),
-    }

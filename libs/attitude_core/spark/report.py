@@ -16,10 +16,10 @@ from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
 from attitude_core.export.aliases import Aliases, read_aliases
-from attitude_core.export.files import written_whole
 from attitude_core.export.names import Names, count_names, settle_names
 from attitude_core.export.selection import Period, Selection, period_starts
 from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
+from attitude_core.io.atomic import atomic_write
 from attitude_core.io.location import Location
 from attitude_core.report import facts, quotes
 from attitude_core.report.page import MAX_BYTES, render
@@ -88,8 +88,7 @@ def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings
             sources = _scan(spark, store, _OUTLINE.names, _as_tables, _OUTLINE).select("source").dropna().distinct()
             names.unmatched.extend(settings.selection.unknown_sources(set(sources.toArrow()["source"].to_pylist())))
     page = render(summary, settings.max_bytes)
-    with written_whole(target) as file:
-        file.write(page.html)
+    atomic_write(target, page.html)
     documents, all_pairs = pc.sum(summary.volume["documents"]).as_py() or 0, summary.about["pairs"]["topics"]
     return Reported(documents, page.pairs, all_pairs, page.quotes, len(page.html), names.unused, names.unmatched)
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
-from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,10 +17,9 @@ from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
-from attitude_core.sources.news import ROUTINE_REASONS, NewsFile, ReadOptions, list_files
-from attitude_core.sources.news.files import readable_name
+from attitude_core.sources.news import ROUTINE_REASONS, ReadOptions
 from attitude_core.spark import chunks
-from attitude_core.spark.news import UNREADABLE_FILE, read_records, spread_documents
+from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records, spread_documents
 from attitude_core.spark.planning import pending_documents, read_parts, stored_rows, with_rejection_keys
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.tasks import task_slots
@@ -76,7 +74,7 @@ def score(
         model_given_as=settings.model,
     )
     try:
-        files = _input_files(inputs, root)
+        files = input_files(inputs, root) if inputs else iter(())
         store = open_or_create(root) if inputs else Store.open(root)
         save_run(root, run)
         _check_model(store, run.model, settings)
@@ -92,29 +90,13 @@ def score(
                     job.add_news(unread)
     except BaseException as error:
         run.status, run.problems = "failed", [*run.problems, str(error) or type(error).__name__]
-        with suppress(OSError):  # a full disk must not hide the first error
+        with suppress(OSError, AttitudesError):  # a full disk must not hide the first error
             if is_store(root):
                 save_run(root, run)
         raise
     run.status = "needs attention" if run.problems else "ok"
     save_run(root, run)
     return run
-
-
-def _input_files(inputs: Sequence[str], root: Location) -> Iterator[NewsFile]:
-    """Fails at once if there are none, before a store is made. A store may lie inside its archive's folder."""
-    inside = f"{root.path.removeprefix('/')}/"
-    files = (
-        file
-        for file in list_files(inputs)
-        if not readable_name(file.uri).split("://")[-1].removeprefix("/").startswith(inside)
-    )
-    if not inputs:
-        return files
-    first = next(files, None)
-    if first is None:
-        raise AttitudesError(f"No input matches: there are no news files in {', '.join(inputs)}.")
-    return chain([first], files)
 
 
 def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:

@@ -1,7 +1,6 @@
 """The model on Spark's executors, and as a column function for any DataFrame."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core.garbage import gc_frozen
+from attitude_core.io.batching import batched_by_size
 from attitude_core.nn import bundle
 from attitude_core.records import Article
 from attitude_core.store.format import RESULT
@@ -97,7 +97,8 @@ class ShippedModel:
     def extract(self, titles: pa.Array, texts: pa.Array) -> pa.Table:
         """A row of OUTCOME for each article."""
         batches = []
-        for articles in _batches(titles, texts):
+        given = (Article(title.as_py() or "", text.as_py() or "") for title, text in zip(titles, texts, strict=True))
+        for articles in batched_by_size(given, lambda article: sum(map(len, article)), BATCH_CHARS, BATCH_ROWS):
             with gc_frozen():
                 batches.append(self._outcomes(articles))
         return pa.Table.from_batches(batches, OUTCOME)
@@ -122,16 +123,3 @@ class ShippedModel:
                     Path(folder, name).write_bytes(content)
                 _loaded[key] = Extractor.load(Path(folder), threads, device, self.background.value)
         return _loaded[key]
-
-
-def _batches(titles: pa.Array, texts: pa.Array) -> Iterator[list[Article]]:
-    batch: list[Article] = []
-    chars = 0
-    for title, text in zip(titles, texts, strict=True):
-        batch.append(Article(title.as_py() or "", text.as_py() or ""))
-        chars += len(batch[-1].title) + len(batch[-1].text)
-        if chars >= BATCH_CHARS or len(batch) >= BATCH_ROWS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch

@@ -1,10 +1,11 @@
 """Rewriting a store as one chunk of large files, without the versions that were replaced."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
 import pyarrow as pa
 
+from attitude_core.io.batching import batched_by_size
 from attitude_core.store.format import TABLES, TableName
 from attitude_core.store.store import Store
 from attitude_core.store.writer import new_run_id, write_part, writing
@@ -20,7 +21,9 @@ def compact(store: Store) -> Store:
             chunk = writer.new_chunk(store.chunks[-1].model)
             chunk.compacted = True
             for table in TABLES:
-                groups = _regroup(_rows(store, table))
+                groups = map(
+                    pa.concat_tables, batched_by_size(_rows(store, table), lambda rows: rows.nbytes, GROUP_BYTES)
+                )
                 for first in groups:
                     in_file = chain([first], islice(groups, GROUPS_IN_FILE[table] - 1))
                     chunk.parts.append(write_part(writer.scratch, table, in_file))
@@ -38,16 +41,3 @@ def _rows(store: Store, table: TableName) -> Iterator[pa.Table]:
     if table == "documents":
         return (pa.Table.from_batches([batch]) for batch in store.documents())
     return store.scan(table)
-
-
-def _regroup(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    group: list[pa.Table] = []
-    size = 0
-    for table in tables:
-        group.append(table)
-        size += table.nbytes
-        if size >= GROUP_BYTES:
-            yield pa.concat_tables(group)
-            group, size = [], 0
-    if group:
-        yield pa.concat_tables(group)

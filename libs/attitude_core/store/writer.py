@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.errors import AttitudesError
-from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
+from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write, publish
+from attitude_core.io.location import Location
 from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
 from attitude_core.store.store import Store, chunk_folder, is_store, last_chunk_number
 
@@ -29,7 +30,7 @@ def open_or_create(root: Location) -> Store:
         raise AttitudesError(f"{root} is a file, and a store is a folder. Give a new folder, an empty one or a store.")
     names = [name for name in root.names() if not name.startswith(_FOUND_IN_EMPTY_FOLDERS)]
     if not names:
-        (root.create() / MARKER).write_bytes(Marker(format_version=VERSION).model_dump_json().encode())
+        atomic_write(root / MARKER, Marker(format_version=VERSION).model_dump_json().encode())
     elif not is_store(root):
         raise AttitudesError(
             f"{root} is not a store and holds something else, such as {names[0]}. "
@@ -47,7 +48,7 @@ def save_run(root: Location, run: Run) -> None:
     run.seconds = round((datetime.now(UTC) - run.started).total_seconds(), 2)
     if run.scored + run.rescored:
         run.share_with_attitudes = round(run.with_attitudes / (run.scored + run.rescored), 4)
-    ((root / "runs").create() / f"{run.id}.json").write_bytes(run.model_dump_json(indent=2).encode())
+    atomic_write(root / "runs" / f"{run.id}.json", run.model_dump_json(indent=2).encode())
 
 
 def write_part(scratch: Location, table: TableName, groups: Iterable[pa.Table]) -> Part:

@@ -14,7 +14,8 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from attitude_core.errors import AttitudesError
-from attitude_core.io.location import UNFINISHED_PREFIX, Location, publish
+from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write, publish
+from attitude_core.io.location import Location
 from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence
 
 FORMAT_VERSION = 1
@@ -135,7 +136,7 @@ def publish_edition(staged: Location, root: Location, number: int, manifest: Man
     if not publish(staged, _edition(root, number), MANIFEST) or editions(root)[-1] != number:
         raise AttitudesError(f"Another run wrote {root} at the same time. Its corpus stays.")
     if not _has_own_pairs(root, pairs):  # it may have been edited during the run
-        (root / PAIRS).write_bytes(pairs)
+        atomic_write(root / PAIRS, pairs)
     for name in root.names():
         older, killed = _EDITION.fullmatch(name), re.match(rf"{UNFINISHED_PREFIX}(\d+)-", name)
         if (older and int(older[1]) < number) or (killed and int(killed[1]) <= number):
