@@ -42,7 +42,7 @@ def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_pa
         try:
             write(Location(failing_filesystem(kind, changes), path))
             break
-        except (OSError, OvertakenError):
+        except (OSError, AttitudesError):
             open_or_create(root)
         assert titles(root) in ({}, FIRST, FIRST | SECOND)
         write(root)

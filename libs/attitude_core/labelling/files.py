@@ -1,16 +1,15 @@
 """Reading the files of a labelling round, with errors that name the row."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.delimited import find_header
+from attitude_core.io.encodings import HEAD_BYTES
+from attitude_core.io.sheets import decode, naming_file, read_rows
 from attitude_core.labelling.items import RowError
-from attitude_core.sources.news.delimited import find_header, read_cells
-from attitude_core.sources.news.records import Fault, FileError
-from attitude_core.sources.news.streams import HEAD_BYTES, detect_encoding
 
 
 @contextmanager
@@ -22,15 +21,8 @@ def at_row(path: Path, row: str) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    content = path.read_bytes()
-    if content.startswith(b"PK\x03\x04"):
-        raise AttitudesError(f"{path} is a zip file or a workbook. Unpack it, or save the sheet as CSV.")
-    encoding = detect_encoding(content[:HEAD_BYTES])
-    try:
-        return content.decode(encoding).lstrip("\ufeff")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise AttitudesError(f"{path}, line {line}: it is cut short, or not {encoding}. Save it as UTF-8.") from error
+    with naming_file(path):
+        return decode(path.read_bytes())
 
 
 def table_rows(path: Path, text: str, required: Sequence[str], hint: str) -> Iterator[tuple[str, dict[str, str]]]:
@@ -43,15 +35,10 @@ def table_rows(path: Path, text: str, required: Sequence[str], hint: str) -> Ite
         raise AttitudesError(f"{path}, line {header.line or 1}: no column {missing[0]}. It has: {found}. {hint}")
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise AttitudesError(f"{path}, line {header.line}: two columns are named {repeated[0]}. Remove one.")
-    try:
-        for record in read_cells(io.StringIO(text, newline=""), header):
-            if isinstance(record, Fault):
-                raise AttitudesError(f"{path}, line {record.position}: {record.reason}: {record.detail}.")
-            number, cells, _ = record
+    with naming_file(path):
+        for number, cells, _ in read_rows(text, header):
             if [_fold(cell) for cell in cells] != names:  # joined files repeat their header
                 yield f"line {number}", {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
-    except FileError as error:
-        raise AttitudesError(f"{path} {error}") from error
 
 
 def _fold(name: str) -> str:

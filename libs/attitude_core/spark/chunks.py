@@ -20,7 +20,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from attitude_core.io.location import Location
-from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.records import Rejected, Row
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
@@ -150,7 +150,7 @@ def _score(model: ShippedModel, task: _Task) -> Iterator[pa.Table]:
             for article, error in zip(articles.filter(failed).to_pylist(), outcome["error"].drop_null(), strict=True):
                 reason, _, detail = error.as_py().partition(": ")
                 record = Row(article["position"], {name: article[name] for name in ("doc_id", "url", "title", "text")})
-                rejected.append(record.fault(reason, detail).rejected(article["file"], "")._asdict())
+                rejected.append(Rejected.of(record.fault(reason, detail), article["file"])._asdict())
                 failures[article["doc_id"]] = reason
             counts.extend(pc.list_value_length(outcome["attitudes"]).to_pylist())
             for name in RESULT.names:

@@ -66,9 +66,8 @@ def read_records(
     """
     count = min(len(files), max(2 * task_slots(spark), sum(file.size for file in files) // TASK_BYTES))
     largest_first = sorted(files, key=lambda file: -file.size)
-    return map_tasks(
-        spark, [largest_first[n::count] for n in range(count)], partial(_read, options, as_row, schema), schema
-    )
+    shares = [largest_first[n::count] for n in range(count)]
+    return map_tasks(spark, shares, partial(_read, options, as_row, schema), schema)
 
 
 def spread_documents(records: DataFrame, partitions: int | None = None) -> DataFrame:

@@ -21,9 +21,8 @@ def compact(store: Store) -> Store:
             chunk = writer.new_chunk(store.chunks[-1].model)
             chunk.compacted = True
             for table in TABLES:
-                groups = map(
-                    pa.concat_tables, batched_by_size(_rows(store, table), lambda rows: rows.nbytes, GROUP_BYTES)
-                )
+                batches = batched_by_size(_rows(store, table), lambda rows: rows.nbytes, GROUP_BYTES)
+                groups = map(pa.concat_tables, batches)
                 for first in groups:
                     in_file = chain([first], islice(groups, GROUPS_IN_FILE[table] - 1))
                     chunk.parts.append(write_part(writer.scratch, table, in_file))

@@ -1,10 +1,10 @@
 """Which column holds what."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from attitude_core.sources.news.records import FileError
+from attitude_core.io.delimited import fold_heading
+from attitude_core.io.faults import FileError
 from attitude_core.sources.options import ReadOptions
 
 # In order of preference. Row numbers (№, index) are not ids: they start again in every file.
@@ -23,7 +23,6 @@ USUAL_NAMES = {
     "источник, издание, сми, название сми, канал, сайт",
     "id": "id, doc id, document id, article id, news id, post id, message id, guid, uuid, идентификатор, ид",
 }
-_SEPARATORS = re.compile(r"[\W_]+")
 
 
 class Columns(NamedTuple):
@@ -41,24 +40,19 @@ class Columns(NamedTuple):
         return {name for role in self for name in role}
 
 
-def fold(name: str) -> str:
-    """`Pub_Date`, `pubDate` and ` pub date ` are one name."""
-    return _SEPARATORS.sub("", name.casefold()) or name.strip()
-
-
-_USUAL = {role: [fold(name) for name in names.split(", ")] for role, names in USUAL_NAMES.items()}
+_USUAL = {role: [fold_heading(name) for name in names.split(", ")] for role, names in USUAL_NAMES.items()}
 
 
 def find_columns(names: Iterable[str], options: ReadOptions) -> Columns:
     by_fold: dict[str, list[str]] = {}
     for name in names:
-        by_fold.setdefault(fold(name), []).append(name)
+        by_fold.setdefault(fold_heading(name), []).append(name)
     chosen = _chosen(options)
-    taken = {fold(name) for name in chosen.values()}
+    taken = {fold_heading(name) for name in chosen.values()}
 
     def find(role: str) -> tuple[str, ...]:
         if role in chosen:
-            alike = by_fold.get(fold(chosen[role]), [])
+            alike = by_fold.get(fold_heading(chosen[role]), [])
             return tuple([name for name in alike if name == chosen[role]] or alike)
         return tuple(name for usual in _USUAL[role] if usual not in taken for name in by_fold.get(usual, ()))
 

@@ -11,12 +11,13 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from attitude_core.io.faults import Fault, FileError, has_surrogates
 from attitude_core.limits import MAX_DOCUMENT_CHARS
 from attitude_core.sources.news import identity
 from attitude_core.sources.news.columns import Columns, find_columns, listed
 from attitude_core.sources.news.dates import AmbiguousDateError, date_in_url, order_shown, parse_date
 from attitude_core.sources.news.files import partition_values, readable_name
-from attitude_core.sources.news.records import Document, Fault, FileError, Row, has_surrogates
+from attitude_core.sources.news.records import Document, Row
 from attitude_core.sources.news.streams import DAMAGE
 from attitude_core.sources.options import DateOrder, ReadOptions
 

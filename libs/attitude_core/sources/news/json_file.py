@@ -5,20 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TextIO
 
+from attitude_core.io.delimited import fold_heading
+from attitude_core.io.encodings import HEAD_BYTES
+from attitude_core.io.faults import REJECTED_RECORD_CHARS, Fault, FileError, has_surrogates, too_long, undecodable
 from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.sources.news import telegram
-from attitude_core.sources.news.columns import find_columns, fold
+from attitude_core.sources.news.columns import find_columns
 from attitude_core.sources.news.json_lines import LENIENT, as_row
-from attitude_core.sources.news.records import (
-    REJECTED_RECORD_CHARS,
-    Fault,
-    FileError,
-    Row,
-    has_surrogates,
-    too_long,
-    undecodable,
-)
-from attitude_core.sources.news.streams import HEAD_BYTES, OpenText
+from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.streams import OpenText
 from attitude_core.sources.options import ReadOptions
 
 _CHAT_LISTS = {"chats", "leftchats"}
@@ -102,7 +97,7 @@ class _Walker:
             if key is _TOO_LONG or self._peek() != ":":
                 raise self._invalid("expecting ':'")
             self._at += 1
-            name, opening = fold(key), self._peek()
+            name, opening = fold_heading(key), self._peek()
             holds_records = (name in _RECORD_LISTS or name in _CHAT_LISTS) and opening in ("[", "{")
             if holds_records and not find_columns(fields, self._options).text:
                 is_record = False

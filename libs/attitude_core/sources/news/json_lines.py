@@ -6,9 +6,11 @@ from typing import Any
 
 import orjson
 
+from attitude_core.io.encodings import HEAD_BYTES
+from attitude_core.io.faults import Fault, has_surrogates, too_long, undecodable
 from attitude_core.limits import MAX_RECORD_BYTES
-from attitude_core.sources.news.records import Fault, Row, has_surrogates, too_long, undecodable
-from attitude_core.sources.news.streams import HEAD_BYTES, OpenText
+from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.streams import OpenText
 
 # Takes what orjson refuses and real files hold: NaN from pandas, a raw tab, half of an emoji's escape.
 LENIENT = json.JSONDecoder(strict=False)

@@ -6,17 +6,26 @@ import tempfile
 from bz2 import BZ2File
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from attitude_core.io.encodings import HEAD_BYTES
+from attitude_core.io.faults import Fault, FileError, has_surrogates, undecodable
 from attitude_core.sources.news.columns import require_columns
-from attitude_core.sources.news.records import Fault, FileError, Row, has_surrogates, undecodable
-from attitude_core.sources.news.streams import HEAD_BYTES, Stream
+from attitude_core.sources.news.probe import Probe, ReadRows
+from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.streams import Stream
 from attitude_core.sources.options import ReadOptions
 
 _BATCH_ROWS = 256
+
+
+def recognize(probe: Probe) -> ReadRows | None:
+    is_parquet = probe.start.startswith(b"PAR1") or probe.suffix == ".parquet"
+    return partial(read_parquet, probe.stream, probe.options) if is_parquet else None
 
 
 def read_parquet(stream: Stream, options: ReadOptions) -> Iterator[Row | Fault]:

@@ -4,9 +4,7 @@ import json
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from attitude_core.limits import MAX_RECORD_BYTES
-
-REJECTED_RECORD_CHARS = 10_000
+from attitude_core.io.faults import REJECTED_RECORD_CHARS, Fault
 
 NOT_A_POST = "service or media message"
 # Every Telegram export has such records, so their share says nothing about the health of a run.
@@ -38,6 +36,13 @@ class Rejected(NamedTuple):
     detail: str
     record: str
 
+    @classmethod
+    def of(cls, fault: Fault, file: str, member: str = "") -> "Rejected":
+        """`member` names the file inside a zip archive."""
+        detail = f"{member}: {fault.detail}" if member else fault.detail
+        record = fault.record[:REJECTED_RECORD_CHARS].rstrip("\r\n")
+        return cls(file, fault.position, fault.reason, _storable(detail), _storable(record))
+
 
 class Row(NamedTuple):
     """A record under its file's own column names.
@@ -58,45 +63,8 @@ class Row(NamedTuple):
         cut = {k: v[:REJECTED_RECORD_CHARS] if isinstance(v, str) else v for k, v in self.fields.items()}
         return json.dumps(cut, ensure_ascii=False, default=str)
 
-    def fault(self, reason: str, detail: str) -> "Fault":
+    def fault(self, reason: str, detail: str) -> Fault:
         return Fault(self.position, reason, detail, self.text())
-
-
-class Fault(NamedTuple):
-    """A rejected record, before its file is known."""
-
-    position: int
-    reason: str
-    detail: str
-    record: str
-
-    def rejected(self, file: str, member: str) -> Rejected:
-        detail = f"{member}: {self.detail}" if member else self.detail
-        record = self.record[:REJECTED_RECORD_CHARS].rstrip("\r\n")
-        return Rejected(file, self.position, self.reason, _storable(detail), _storable(record))
-
-
-class FileError(Exception):
-    """A fault of a whole file. The message gives cause and fix; the reader adds the file's name."""
-
-
-def too_long(position: int, start: str) -> Fault:
-    detail = f"the record is over {MAX_RECORD_BYTES // 2**20} MiB"
-    return Fault(position, "too long", detail, start[:REJECTED_RECORD_CHARS])
-
-
-def undecodable(position: int, record: str) -> Fault:
-    detail = "the record has bytes that the file's encoding lacks. Save the file as UTF-8, or give --encoding"
-    return Fault(position, "bad encoding", detail, record)
-
-
-def has_surrogates(text: str) -> bool:
-    """Bytes that could not be decoded are carried as lone surrogates, which Arrow refuses."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return True
-    return False
 
 
 def _storable(text: str) -> str:

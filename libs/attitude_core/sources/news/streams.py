@@ -13,16 +13,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple, TextIO
 
-import charset_normalizer
 import pyarrow as pa
 
+from attitude_core.io.encodings import HEAD_BYTES
+from attitude_core.io.faults import FileError
 from attitude_core.sources.news.files import is_clutter, open_file, readable_name
-from attitude_core.sources.news.records import FileError
 
-HEAD_BYTES = 2**16
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid)
-# KOI8-R is left out: on a short text it is taken for cp1251, and cp1251 for it.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1251", "cp866"]
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|bzip2)$")
 _BZIP2 = re.compile(rb"BZh\d(1AY&SY|\x17rE8P)")
 
@@ -74,14 +71,6 @@ def streams(uri: str) -> Iterator[Stream]:
             for member in archive.infolist():
                 if not member.is_dir() and not any(map(is_clutter, PurePosixPath(member.filename).parts)):
                     yield Stream(member.filename, _suffix(member.filename), partial(_open_member, archive, member))
-
-
-def detect_encoding(head: bytes) -> str:
-    """The encoding of a file that begins with `head`. Only those that Russian text is saved in are considered."""
-    # A sample that is cut within a character would rule out the true encoding.
-    cuts = (end for end in range(HEAD_BYTES - 4, 0, -4) if head[end : end + 2].isascii())
-    match = charset_normalizer.from_bytes(head[: next(cuts, None)], cp_isolation=_ENCODINGS).best()
-    return match.encoding if match else "utf_8"
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from attitude_core.sources.news.records import NOT_A_POST, Fault, Row
+from attitude_core.io.faults import Fault
+from attitude_core.sources.news.records import NOT_A_POST, Row
 
 _MESSAGE_TYPES = ("message", "service", "unsupported")
 _RICH_TEXT_KEYS = {"text", "title", "caption", "content"}

@@ -1,0 +1,42 @@
+"""What a format is recognized by. The content decides where it can, as suffixes mislead: RIA's .json is JSON Lines."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import TextIO
+
+from attitude_core.io.encodings import detect_encoding
+from attitude_core.io.faults import Fault, FileError
+from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.streams import Stream, open_text
+from attitude_core.sources.options import ReadOptions
+
+# It reads the file from its start, and may be called more than once.
+ReadRows = Callable[[], Iterator[Row | Fault]]
+FIXES = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Save the sheet as CSV."),
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar", ".xz", ".zst", ".zip"), "Unpack it first."),
+    ".html": "If it is a Telegram export, make it again with JSON as the format.",
+}
+
+
+class Probe:
+    """A file of unknown format. `start` is its first bytes, and `head` is the same as text."""
+
+    def __init__(self, stream: Stream, options: ReadOptions) -> None:
+        self.stream, self.options, self.suffix, self.start = stream, options, stream.suffix, stream.head()
+
+    @cached_property
+    def encoding(self) -> str:
+        return self.options.encoding or detect_encoding(self.start)
+
+    @cached_property
+    def head(self) -> str:
+        head = self.start.decode(self.encoding, "ignore").lstrip("\ufeff")
+        if head.count("\0") > len(head) / 10 or (self.suffix in FIXES and "\0" in head):
+            fix = FIXES.get(self.suffix, "If it is UTF-16 with no byte-order mark, give --encoding utf-16-le.")
+            raise FileError(f"is not JSON, CSV, Parquet or text. {fix}")
+        return head
+
+    def open_text(self) -> AbstractContextManager[TextIO]:
+        return open_text(self.stream, self.encoding)
