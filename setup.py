@@ -17,7 +17,7 @@ setup(
     python_requires=">=3.11",
     package_dir={"": "libs"},
     packages=find_packages("libs"),
-    package_data={"attitude_core": ["py.typed", "data/*", "data/*/*"]},
+    package_data={"attitude_core": ["py.typed", "data/*", "data/*/*", "report/assets/*"]},
     entry_points={"console_scripts": ["attitudes = attitude_core.cli:main"]},
     # Ranges stay wide here; constraints.txt pins the versions that are tested.
     install_requires=[

@@ -54,9 +54,9 @@ def scored_document(doc_id: str, attitudes: Iterable[tuple[Any, ...]], types: di
         mentions[target].append(add(target))
         add(". ")
         evidence = [{"field": "text", "start": start, "end": len(text) - 1, "text": text[start:-1]}]
-        verdict = {"label": label, "confidence": confidence, "evidence": evidence}
-        found.append({"subject": subject, "object": target, **verdict})
-        sentiments[target] = {"entity": target, **verdict}
+        finding = {"label": label, "confidence": confidence, "evidence": evidence}
+        found.append({"subject": subject, "object": target, **finding})
+        sentiments[target] = {"entity": target, **finding}
     for name in (name for name in types if not mentions[name]):
         mentions[name].append(add(name))
         add(" молчит. ")

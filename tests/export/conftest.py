@@ -19,7 +19,7 @@ def span(text):
     return {"field": "text", "start": ord(text[0]), "end": ord(text[0]) + len(text), "text": text}
 
 
-def verdict(label, confidence, sentences):
+def finding(label, confidence, sentences):
     return {"label": label, "confidence": confidence, "evidence": [span(sentence) for sentence in sentences]}
 
 
@@ -46,8 +46,8 @@ def document():
             "story": "s1",
             "reprint": False,
             "entities": entities,
-            "attitudes": [{"subject": a[0], "object": a[1], **verdict(*a[2:4], a[4:])} for a in attitudes],
-            "sentiments": [{"entity": s[0], **verdict(*s[1:3], s[3:])} for s in sentiments],
+            "attitudes": [{"subject": a[0], "object": a[1], **finding(*a[2:4], a[4:])} for a in attitudes],
+            "sentiments": [{"entity": s[0], **finding(*s[1:3], s[3:])} for s in sentiments],
         } | fields
 
     return make

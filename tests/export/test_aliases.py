@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.aliases import read_aliases
+from attitude_core.store.views.aliases import read_aliases
 
 WAYS = [
     "Кремль,Россия\nБелый дом,США",

@@ -10,7 +10,7 @@ import pytest
 from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
 from attitude_core.export import export_table
-from attitude_core.export.tables import TABLES
+from attitude_core.store.views.tables import TABLES
 
 
 def read_csv(path, **dialect):

@@ -10,7 +10,7 @@ from attitude_core.cli import main
 from attitude_core.labelling import selection
 from attitude_core.labelling.exchange import read_items
 from attitude_core.labelling.items import Kind
-from attitude_core.labelling.selection import Candidate, choose
+from attitude_core.labelling.selection import RankedItem, choose
 from attitude_core.nn.bundle import DEFAULT_MODEL
 from attitude_core.sources.news import ReadOptions
 from attitude_core.training import candidates
@@ -38,9 +38,9 @@ def no_public_data(tmp_path, monkeypatch):
 @pytest.mark.parametrize("pool", [20_000, 1])
 def test_a_loud_source_and_a_famous_name_do_not_crowd_out_the_rest(monkeypatch, pool):
     monkeypatch.setattr(selection, "_SMALLEST_POOL", pool)
-    offered = [Candidate(0.9, item(n, f"Имя{word(n)}", "small")) for n in range(10)]
-    offered += [Candidate(0.1, item(n, "Знаменитость", "big")) for n in range(10, 900)]
-    offered += [Candidate(0.5, item(n, f"Имя{word(n)}", "big")) for n in range(900, 920)]
+    offered = [RankedItem(0.9, item(n, f"Имя{word(n)}", "small")) for n in range(10)]
+    offered += [RankedItem(0.1, item(n, "Знаменитость", "big")) for n in range(10, 900)]
+    offered += [RankedItem(0.5, item(n, f"Имя{word(n)}", "big")) for n in range(900, 920)]
     chosen = choose(iter(offered), 12)
     assert Counter(asked.source for asked in chosen) == {"small": 6, "big": 6}
     assert len({asked.targets[0].name for asked in chosen}) == 12
@@ -49,7 +49,7 @@ def test_a_loud_source_and_a_famous_name_do_not_crowd_out_the_rest(monkeypatch, 
 def test_copies_near_copies_and_earlier_tasks_are_passed_over():
     text = "Лугова резко осудила решение городского совета о закрытии старого рынка на набережной"
     texts = [text, text.upper(), f"{text}, пишет «Вестник».", item(1).text, item(2).text]
-    offered = [Candidate(rank, item(0)._replace(text=text)) for rank, text in enumerate(texts)]
+    offered = [RankedItem(rank, item(0)._replace(text=text)) for rank, text in enumerate(texts)]
     assert [asked.text for asked in choose(offered, 5, taken=[item(1)])] == [text, item(2).text]
 
 

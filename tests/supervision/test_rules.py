@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from attitude_core.errors import AttitudesError
 from attitude_core.supervision.guards import GUARDS, check_names
-from attitude_core.supervision.sieve import Sieve
+from attitude_core.supervision.prefilter import TitlePrefilter
 from benchmarks.rules import count_agreement
 
 
@@ -94,13 +94,13 @@ def test_an_unknown_guard_is_named_with_the_choices():
 )
 def test_the_sieve_loses_no_title_that_the_rule_labels(read, frames, opening, verb, gap, case, guards):
     title = opening + gap.join(map(case, ["Франция", verb, "Турцию"]))
-    assert Sieve(frames, guards).passes(title) or not read(title, guards).votes
+    assert TitlePrefilter(frames, guards).passes(title) or not read(title, guards).votes
 
 
 def test_the_sieve_drops_titles_with_no_usable_entry(frames):
     titles = ["Выпал первый снег", "Франция использовала Грецию", "Франция осудила Турцию"]
-    assert [Sieve(frames, GUARDS).passes(title) for title in titles] == [False, False, True]
-    assert [Sieve(frames, ()).passes(title) for title in titles] == [False, True, True]
+    assert [TitlePrefilter(frames, GUARDS).passes(title) for title in titles] == [False, False, True]
+    assert [TitlePrefilter(frames, ()).passes(title) for title in titles] == [False, True, True]
 
 
 def test_the_published_rule_gives_the_published_labels(data_folder, monkeypatch):

@@ -22,7 +22,7 @@ def demo(
     store, page = out.absolute() / "store", out.absolute() / "report.html"
     _refuse_to_touch_other_files(store, page)
 
-    from attitude_core.spark.report import ReportSettings, write_report
+    from attitude_core.spark.report.job import ReportSettings, write_report
     from attitude_core.spark.score import ScoreSettings, score
     from attitude_core.spark.session import spark_session
     from attitude_core.store import Store
@@ -58,12 +58,12 @@ def _refuse_to_touch_other_files(store: Path, page: Path) -> None:
 
 
 def _print_attitudes(store: "Store") -> None:
-    from attitude_core.export.names import count_names, settle_names
     from attitude_core.export.selection import Selection
-    from attitude_core.export.tables import flat_table
-    from attitude_core.export.view import View, view_timezone
+    from attitude_core.store.views.names import count_names, resolve_names
+    from attitude_core.store.views.tables import flat_table
+    from attitude_core.store.views.view import View, view_timezone
 
-    names = settle_names(count_names(store.documents(["entities"])))
+    names = resolve_names(count_names(store.documents(["entities"])))
     view = View(view_timezone(store, None), Selection(), names.changes, names.wanted)
     attitudes = flat_table(store, "attitudes", view).read_all().sort_by("date").to_pylist()
     firsts = [row for row in attitudes if not row["reprint"]]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 UNUSED_ALIASES_SHOWN = 10
 
 
-class Table(StrEnum):
+class ExportTable(StrEnum):
     documents = "documents"
     attitudes = "attitudes"
     sentiments = "sentiments"
@@ -47,7 +47,7 @@ def export(
     store: Annotated[
         str, typer.Argument(metavar="STORE", help="What `score` wrote, or a corpus for ruattitudes and opennre.")
     ],
-    table: Annotated[Table, typer.Option(help="What a row stands for.")],
+    table: Annotated[ExportTable, typer.Option(help="What a row stands for.")],
     to: Annotated[
         str, typer.Option(metavar="FILE", help="A .csv, .jsonl or .parquet file. For pairs, also .gexf or .graphml.")
     ],
@@ -64,7 +64,7 @@ def export(
     ] = False,
 ) -> None:
     """Write one flat table or a graph from a store, with one name for each entity."""
-    if table in (Table.ruattitudes, Table.opennre):
+    if table in (ExportTable.ruattitudes, ExportTable.opennre):
         if any((by, since, until, source, entity, min_confidence, aliases, timezone, semicolons)):
             raise AttitudesError(f"--table {table} writes a whole corpus, and takes no option but --to.")
         from attitude_core.export.corpus import export_corpus

@@ -28,7 +28,7 @@ def report(
 
     The page opens offline and is small enough to mail. It quotes the news, so share it as you would the archive.
     """
-    from attitude_core.spark.report import ReportSettings, write_report
+    from attitude_core.spark.report.job import ReportSettings, write_report
 
     selection = export.select(since, until, source, entity, min_confidence)
     settings = ReportSettings(selection, aliases, timezone, by.value if by else None, master, title)

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.aliases import read_aliases
 from attitude_core.export.files import GRAPH_SUFFIXES, check_target, write_table
-from attitude_core.export.names import count_names, settle_names
 from attitude_core.export.selection import Period, Selection
-from attitude_core.export.tables import TABLES, flat_table
-from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
 from attitude_core.io.location import Location
 from attitude_core.progress import progress
 from attitude_core.store import Store
+from attitude_core.store.views.aliases import read_aliases
+from attitude_core.store.views.names import count_names, resolve_names
+from attitude_core.store.views.tables import TABLES, flat_table
+from attitude_core.store.views.view import View, refuse_to_overwrite_inputs, view_timezone
 
 _QUIET_BELOW = 10_000
 _EVERYTHING = Selection()
@@ -51,9 +51,9 @@ def export_table(
     total = sum(part.rows for _, part in store.parts("rejected")) if table == "rejected" else sum(store.models.values())
     if selection.entities or table not in ("documents", "rejected"):
         counts = count_names(_with_progress("Joining names", total, store.documents(["entities"])))
-        names = settle_names(counts, rules, selection.entities)
+        names = resolve_names(counts, rules, selection.entities)
     else:
-        names = settle_names({})
+        names = resolve_names({})
     unmatched = names.unmatched
     if selection.sources:
         sources = {source for batch in store.documents(["source"]) for source in batch["source"].unique().to_pylist()}

@@ -14,7 +14,7 @@ from attitude_core.io.location import Location
 from attitude_core.labelling.controls import mix_in
 from attitude_core.labelling.exchange import read_exports, task_files, write_tasks
 from attitude_core.labelling.items import Choice, Kind
-from attitude_core.labelling.quality import Record, Rules, screen
+from attitude_core.labelling.quality import LabellerRecord, Rules, screen
 from attitude_core.labelling.summary import summarise
 from attitude_core.labelling.voting import TOO_FEW, Method, Verdict, decide
 from attitude_core.sources.corpora.answers import ANSWERS, FORMAT_VERSION, Answer, encode_answers, is_answers
@@ -85,7 +85,7 @@ def _answer(verdict: Verdict) -> Answer:
     )
 
 
-def _review(records: Sequence[Record]) -> pa.Table:
+def _review(records: Sequence[LabellerRecord]) -> pa.Table:
     rows = [
         (
             batch.name,

@@ -32,7 +32,7 @@ class Share(NamedTuple):
         return f"{self.right}/{self.of}" if self.of else "-"
 
 
-class Batch(NamedTuple):
+class DoubtfulBatch(NamedTuple):
     """Answers that are set aside together."""
 
     name: str
@@ -40,7 +40,7 @@ class Batch(NamedTuple):
     votes: list[Vote]
 
 
-class Record(NamedTuple):
+class LabellerRecord(NamedTuple):
     labeller: str
     answers: list[Vote]  # to ordinary items, the last to each
     skipped: int
@@ -48,11 +48,13 @@ class Record(NamedTuple):
     controls: Share
     recent: Share
     dropped: str  # why; empty for a labeller who stays
-    batches: list[Batch]
+    batches: list[DoubtfulBatch]
     counted: list[Vote]
 
 
-def screen(items: Sequence[Item], votes: Sequence[Vote], rules: Rules, accepted: Collection[str] = ()) -> list[Record]:
+def screen(
+    items: Sequence[Item], votes: Sequence[Vote], rules: Rules, accepted: Collection[str] = ()
+) -> list[LabellerRecord]:
     """`accepted` names the batches, or the labellers, whose answers were reviewed and found fair."""
     entry_test = [item for item in items if item.role == "entry"]
     by_labeller = defaultdict(list)
@@ -65,7 +67,7 @@ def screen(items: Sequence[Item], votes: Sequence[Vote], rules: Rules, accepted:
     return [_without_doubtful(record, accepted) for record in records]
 
 
-def _record(labeller: str, given: list[Vote], entry_test: list[Item], rules: Rules) -> Record:
+def _record(labeller: str, given: list[Vote], entry_test: list[Item], rules: Rules) -> LabellerRecord:
     if all(vote.time for vote in given):
         given = sorted(given, key=lambda vote: vote.time or 0)
     work = [vote for vote in given if vote.choices and vote.item.role != "entry"]
@@ -86,12 +88,14 @@ def _record(labeller: str, given: list[Vote], entry_test: list[Item], rules: Rul
 
     answers = list({vote.item.id: vote for vote in work if vote.item.role == "task"}.values())
     doubts = [] if dropped else [*_hasty_pages(work, rules), *_runs(work, rules), *_lapses(work, rules)]
-    batches = [Batch(f"{labeller}#{rule}{at[0] + 1}", reason, [work[n] for n in at]) for rule, reason, at in doubts]
+    batches = [
+        DoubtfulBatch(f"{labeller}#{rule}{at[0] + 1}", reason, [work[n] for n in at]) for rule, reason, at in doubts
+    ]
     skipped = sum(not vote.choices for vote in given)
-    return Record(labeller, answers, skipped, entry, controls, recent, dropped, batches, [])
+    return LabellerRecord(labeller, answers, skipped, entry, controls, recent, dropped, batches, [])
 
 
-def _without_doubtful(record: Record, accepted: Collection[str]) -> Record:
+def _without_doubtful(record: LabellerRecord, accepted: Collection[str]) -> LabellerRecord:
     batches = [batch for batch in record.batches if batch.name not in accepted and record.labeller not in accepted]
     aside = {vote for batch in batches for vote in batch.votes}
     counted = [] if record.dropped else [vote for vote in record.answers if vote not in aside]

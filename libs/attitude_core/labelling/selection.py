@@ -15,15 +15,15 @@ _PHRASE = 3  # words
 _REPEATED_SHARE = 0.7
 
 
-class Candidate(NamedTuple):
+class RankedItem(NamedTuple):
     rank: float  # the lowest is the most wanted
     item: Item
 
 
-def choose(candidates: Iterable[Candidate], count: int, taken: Iterable[Item] = ()) -> list[Item]:
+def choose(candidates: Iterable[RankedItem], count: int, taken: Iterable[Item] = ()) -> list[Item]:
     """Memory follows `count`, not the number of candidates. Sentences like those `taken` are passed over."""
     seen = {phrase for item in taken for phrase in _phrases(item.text)}
-    pool: list[Candidate] = []
+    pool: list[RankedItem] = []
     for candidate in candidates:
         pool.append(candidate)
         if len(pool) >= max(_SMALLEST_POOL, 4 * _SPARE * count):
@@ -31,12 +31,12 @@ def choose(candidates: Iterable[Candidate], count: int, taken: Iterable[Item] = 
     return [candidate.item for candidate in _balanced(pool, count, seen)]
 
 
-def _balanced(pool: list[Candidate], count: int, seen: set[tuple[str, ...]]) -> list[Candidate]:
-    queues: dict[str, list[tuple[int, Candidate]]] = defaultdict(list)
+def _balanced(pool: list[RankedItem], count: int, seen: set[tuple[str, ...]]) -> list[RankedItem]:
+    queues: dict[str, list[tuple[int, RankedItem]]] = defaultdict(list)
     for candidate in sorted(pool):
         queues[candidate.item.source].append((0, candidate))
     uses: Counter[str] = Counter()
-    chosen: list[Candidate] = []
+    chosen: list[RankedItem] = []
     while queues:
         for source, queue in list(queues.items()):
             if found := _take(queue, uses, seen):
@@ -48,7 +48,7 @@ def _balanced(pool: list[Candidate], count: int, seen: set[tuple[str, ...]]) -> 
     return chosen
 
 
-def _take(queue: list[tuple[int, Candidate]], uses: Counter[str], seen: set[tuple[str, ...]]) -> Candidate | None:
+def _take(queue: list[tuple[int, RankedItem]], uses: Counter[str], seen: set[tuple[str, ...]]) -> RankedItem | None:
     while queue:
         noted, candidate = heapq.heappop(queue)
         names = [target.name for target in candidate.item.targets]

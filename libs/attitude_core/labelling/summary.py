@@ -7,14 +7,14 @@ from typing import Any
 
 from attitude_core.labelling.agreement import krippendorff_alpha, paper_agreement
 from attitude_core.labelling.items import Choice, Kind
-from attitude_core.labelling.quality import Record
+from attitude_core.labelling.quality import LabellerRecord
 from attitude_core.labelling.voting import REASONS, Verdict
 from attitude_core.morphology.analyzer import fold
 
 _TYPES = {"PER": "persons", "ORG": "organisations", "LOC": "places"}
 
 
-def summarise(records: Sequence[Record], verdicts: Sequence[Verdict]) -> dict[str, Any]:
+def summarise(records: Sequence[LabellerRecord], verdicts: Sequence[Verdict]) -> dict[str, Any]:
     labelled = [verdict for verdict in verdicts if verdict.labels]
     reasons = Counter(verdict.left_out for verdict in verdicts)
     labels = {verdict.item.id: verdict.labels for verdict in labelled if len(verdict.votes) > 1}
@@ -48,7 +48,7 @@ def as_text(summary: dict[str, Any]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _labeller(record: Record, labels: dict[str, tuple[Choice, ...]]) -> dict[str, Any]:
+def _labeller(record: LabellerRecord, labels: dict[str, tuple[Choice, ...]]) -> dict[str, Any]:
     matches = [vote.choices == labels[vote.item.id] for vote in record.answers if vote.item.id in labels]
     return {
         "labeller": record.labeller,
@@ -82,7 +82,7 @@ def _by_source(labelled: Sequence[Verdict]) -> list[dict[str, Any]]:
     return rows
 
 
-def _notes(records: Sequence[Record]) -> Iterator[str]:
+def _notes(records: Sequence[LabellerRecord]) -> Iterator[str]:
     if not any(record.entry.of for record in records):
         yield "The export has no entry test."
     if unchecked := sum(bool(record.counted) and not record.controls.of + record.entry.of for record in records):

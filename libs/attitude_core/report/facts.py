@@ -1,7 +1,7 @@
 """Attitudes and sentiments as numbers that Spark can count and a page can filter.
 
-A *topic* is an ordered pair of entities, or one entity, written as the pair of it with itself. A *spot* is where the
-page's filters find a document's verdict: a period, a source and a level of confidence. Spots sort by period.
+A *topic* is an ordered pair of entities, or one entity, written as the pair of it with itself. A *facet* is where the
+page's filters find a document's finding: a period, a source and a level of confidence. Facets sort by period.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.export.selection import Period, period_starts
-from attitude_core.export.tables import flat_rows, stored_columns
-from attitude_core.export.view import View
+from attitude_core.store.views.tables import flat_rows, stored_columns
+from attitude_core.store.views.view import View
 
 LABELS = ("pos", "neg", "neu")
 LEVELS = (0, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -31,7 +31,7 @@ FACTS = pa.schema(
     {
         "topic": pa.int64(),
         "label": pa.int8(),
-        "spot": pa.int32(),
+        "facet": pa.int32(),
         "confidence": pa.float64(),
         "story": pa.string(),  # null where the story surely has no other document
         "doc_id": pa.string(),
@@ -41,8 +41,8 @@ FACTS = pa.schema(
 
 
 @dataclass(frozen=True)
-class Coding:
-    """How a report numbers entities and spots.
+class Codebook:
+    """How a report numbers entities and facets.
 
     `reprinted` is true at the CRC of each story that has several documents. Only those need the slow way of counting,
     and a story that merely shares a bucket with one is still counted right.
@@ -61,7 +61,7 @@ class Coding:
         documents = documents.set_column(documents.schema.get_field_index("story"), "story", stories)
         for table in ("attitudes", "entities"):
             rows = flat_rows(documents, table, self.view, evidence=False)
-            own = {"topic": self.topics(rows), "label": label_numbers(rows), "spot": self.spots(rows)}
+            own = {"topic": self.topics(rows), "label": label_numbers(rows), "facet": self.facets(rows)}
             yield pa.table({name: own[name] if name in own else rows[name] for name in FACTS.names})
 
     def topics(self, rows: pa.RecordBatch) -> np.ndarray:
@@ -72,7 +72,7 @@ class Coding:
             return numbers("entity") * (1 << TOPIC_BITS | 1)
         return numbers("subject") << TOPIC_BITS | numbers("object")
 
-    def spots(self, rows: pa.RecordBatch) -> np.ndarray:
+    def facets(self, rows: pa.RecordBatch) -> np.ndarray:
         """A row with no confidence is at the top level, so that no filter hides it."""
         starts = period_starts(rows["date"], self.by, self.view.timezone).cast(pa.int32())
         periods = pc.add(starts, date(1970, 1, 1).toordinal()).fill_null(UNDATED).to_numpy()
@@ -91,9 +91,9 @@ def split_topics(topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return topics >> TOPIC_BITS, topics & (1 << TOPIC_BITS) - 1
 
 
-def split_spots(spots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def split_facets(facets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The period's first day as an ordinal, the source's slot, and the level."""
-    places, levels = np.divmod(spots, len(LEVELS))
+    places, levels = np.divmod(facets, len(LEVELS))
     periods, sources = np.divmod(places, SOURCE_SLOTS)
     return periods, sources, levels
 

@@ -16,7 +16,7 @@ from plotly.offline import get_plotlyjs
 from attitude_core.report.summary import Summary, counts_for_page, quotes_for_page
 
 MAX_BYTES = 14_500_000
-# The files of data/report, which share one scope. The last starts the page.
+# The files of assets/, which share one scope. The last starts the page.
 SCRIPTS = "dom counts quotes charts panel layout graph entity changes tone compare about search page"
 # The counts may take this share of the room, and the quotes take the rest.
 _COUNTS_SHARE = 0.6
@@ -31,7 +31,7 @@ class Page(NamedTuple):
 
 def render(summary: Summary, max_bytes: int = MAX_BYTES) -> Page:
     """Leaves out the topics and quotes of the highest ranks until the page fits."""
-    folder = files("attitude_core") / "data" / "report"
+    folder = files(__package__) / "assets"
     library = get_plotlyjs()
     script = "\n".join(['"use strict";', *((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS.split())])
     # The browser runs these two scripts and nothing else, whatever the news holds.
@@ -43,7 +43,7 @@ def render(summary: Summary, max_bytes: int = MAX_BYTES) -> Page:
 
     cells = summary.cells
     while True:
-        counts, topics, spots = counts_for_page(summary, cells)
+        counts, topics, facets = counts_for_page(summary, cells)
         packed_counts = _pack(counts)
         if len(packed_counts) <= room * _COUNTS_SHARE or not len(cells):
             break
@@ -51,7 +51,7 @@ def render(summary: Summary, max_bytes: int = MAX_BYTES) -> Page:
 
     room -= len(packed_counts)
     quotes = summary.quotes.filter(pc.is_in(summary.quotes["topic"], pc.unique(cells["topic"]))).sort_by("rank")
-    while len(packed_quotes := _pack(quotes_for_page(quotes, topics, spots))) > room and len(quotes):
+    while len(packed_quotes := _pack(quotes_for_page(quotes, topics, facets))) > room and len(quotes):
         quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / len(packed_quotes))))
     pairs = int((counts["topics"]["subject"] != counts["topics"]["object"]).sum())
     return Page(template.substitute(parts, counts=packed_counts, quotes=packed_quotes).encode(), pairs, len(quotes))

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.export.selection import period_starts
-from attitude_core.export.tables import flat_rows
 from attitude_core.records import Span
 from attitude_core.report import facts
+from attitude_core.store.views.tables import flat_rows
 
 PLAIN, SUBJECT, OBJECT = range(3)
 Piece = tuple[int, str]  # a role and its text
@@ -26,7 +26,7 @@ QUOTES = pa.schema(
         "rank": pa.int32(),
         "topic": pa.int64(),
         "label": pa.int8(),
-        "spot": pa.int32(),
+        "facet": pa.int32(),
         "confidence": pa.float64(),
         "basis": pa.string(),
         "day": pa.date32(),
@@ -37,21 +37,21 @@ QUOTES = pa.schema(
 )
 
 
-def quote(documents: pa.RecordBatch, coding: facts.Coding, ranks: Mapping[tuple[str, int], int]) -> pa.Table:
+def quote(documents: pa.RecordBatch, codebook: facts.Codebook, ranks: Mapping[tuple[str, int], int]) -> pa.Table:
     """A row for each (doc_id, topic) in `ranks` that is among the `documents`, which have `COLUMNS`."""
     stored = {document["doc_id"]: document for document in documents.to_pylist()}
     quotes = []
     for table in ("attitudes", "sentiments", "entities"):
-        rows = flat_rows(documents, table, coding.view)
+        rows = flat_rows(documents, table, codebook.view)
         if table == "entities":
             rows = rows.filter(pc.equal(rows["label"], "neu"))
-        days = period_starts(rows["date"], "day", coding.view.timezone).to_pylist()
-        codes = coding.topics(rows).tolist(), facts.label_numbers(rows).tolist(), coding.spots(rows).tolist()
-        for row, day, topic, label, spot in zip(rows.drop_columns("date").to_pylist(), days, *codes, strict=True):
+        days = period_starts(rows["date"], "day", codebook.view.timezone).to_pylist()
+        codes = codebook.topics(rows).tolist(), facts.label_numbers(rows).tolist(), codebook.facets(rows).tolist()
+        for row, day, topic, label, facet in zip(rows.drop_columns("date").to_pylist(), days, *codes, strict=True):
             if (rank := ranks.get((row["doc_id"], topic))) is None:
                 continue
-            pieces = _pieces(row, stored[row["doc_id"]], coding)
-            coded = {"rank": rank, "topic": topic, "label": label, "spot": spot, "day": day}
+            pieces = _pieces(row, stored[row["doc_id"]], codebook)
+            coded = {"rank": rank, "topic": topic, "label": label, "facet": facet, "day": day}
             texts = {name: row[name] and clip(row[name]) for name in ("title", "source")}
             texts["url"] = row["url"] if len(row["url"] or "") <= MAX_URL_CHARS else None
             cut = {"roles": [role for role, _ in pieces], "pieces": [text for _, text in pieces]}
@@ -93,12 +93,12 @@ def clip(text: str) -> str:
     return text if len(text) <= MAX_NAME_CHARS else f"{text[:MAX_NAME_CHARS]}…"
 
 
-def _pieces(row: dict[str, Any], document: dict[str, Any], coding: facts.Coding) -> list[Piece]:
+def _pieces(row: dict[str, Any], document: dict[str, Any], codebook: facts.Codebook) -> list[Piece]:
     def mentions(name: str | None) -> list[Span]:
         found = []
         for entity in document["entities"]:
             stored = entity["name"], entity["type"]
-            if coding.view.changes.get(stored, stored)[0] == name:
+            if codebook.view.changes.get(stored, stored)[0] == name:
                 found += entity["mentions"]
         return found
 

@@ -111,7 +111,7 @@ def score_work(spark: SparkSession, model: ShippedModel, work: pa.Table, scratch
     cuts = np.searchsorted(cost, np.linspace(0, cost[-1], rounds * slots + 1)[1:-1])
     shares = [rows for rows in np.split(np.arange(len(work)), cuts) if len(rows)]
     marks = work.select(["path", "row", "story", "reprint"])
-    tasks = [_Task(number, marks.take(rows), scratch, chunk) for number, rows in enumerate(shares)]
+    tasks = [_ScoreTask(number, marks.take(rows), scratch, chunk) for number, rows in enumerate(shares)]
     rows = map_tasks(spark, tasks, partial(_score, model), pa.schema({"scored": pa.string()})).collect()
     return sorted((Scored.model_validate_json(row["scored"]) for row in rows), key=lambda scored: scored.number)
 
@@ -131,14 +131,14 @@ def add_scored(chunk: Chunk, work: pa.Table, tasks: list[Scored], scratch: Locat
 
 
 @dataclass(frozen=True)
-class _Task:
+class _ScoreTask:
     number: int
     work: pa.Table
     scratch: Location
     chunk: int
 
 
-def _score(model: ShippedModel, task: _Task) -> Iterator[pa.Table]:
+def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
     counts: list[int] = []
     failures: dict[str, str] = {}
     rejected = []
@@ -168,7 +168,7 @@ def _score(model: ShippedModel, task: _Task) -> Iterator[pa.Table]:
     yield pa.table({"scored": [scored.model_dump_json()]})
 
 
-def _articles(task: _Task) -> Iterator[pa.Table]:
+def _articles(task: _ScoreTask) -> Iterator[pa.Table]:
     for path in pc.unique(task.work["path"]).to_pylist():
         work = task.work.filter(pc.equal(task.work["path"], path))
         rows, start = work["row"].to_numpy(), 0

@@ -20,7 +20,6 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core.entities.joining import join_names
 from attitude_core.errors import AttitudesError
-from attitude_core.export.aliases import read_aliases
 from attitude_core.export.files import write_table
 from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
@@ -34,11 +33,12 @@ from attitude_core.spark.tasks import task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import fingerprint
 from attitude_core.store.reprints import mark_reprints
+from attitude_core.store.views.aliases import read_aliases
 from attitude_core.supervision.guards import GUARDS, check_names
-from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
+from attitude_core.supervision.labelling import Finding, Rule, TitleAnalysis, decide, named_votes
 from attitude_core.supervision.pair_files import read_pairs
 from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs
-from attitude_core.supervision.sieve import Sieve
+from attitude_core.supervision.prefilter import TitlePrefilter
 from attitude_core.supervision.summary import summarize, why_nothing
 from attitude_core.supervision.titles import polar_matcher
 from attitude_core.text.frames import Matcher
@@ -79,7 +79,7 @@ class Collected(NamedTuple):
 class _Story(NamedTuple):
     row: int
     story: str
-    reading: Reading
+    reading: TitleAnalysis
 
 
 def collect(inputs: Sequence[str], out: str | Path | Location, settings: CollectSettings | None = None) -> Collected:
@@ -92,12 +92,12 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     edition = collected.next_edition(root, pairs_file)
     files = list(input_files(inputs, root))
     frames = read_frames()
-    sieve = None if settings.rule is Rule.PAIRS else Sieve(frames, settings.guards)
+    prefilter = None if settings.rule is Rule.PAIRS else TitlePrefilter(frames, settings.guards)
     run = uuid4().hex[:12]
     scratch = collected.scratch_folder(root, edition, run)
 
     with spark_session("attitudes collect", settings.master) as spark:
-        job = _Job(spark, root, read_records(spark, files, settings.reading, partial(_sift, sieve), _SIFTED))
+        job = _CollectJob(spark, root, read_records(spark, files, settings.reading, partial(_sift, prefilter), _SIFTED))
         try:
             unreadable = job.read_archive(len(files))
             if unreadable and edition > 1:
@@ -144,11 +144,11 @@ def _aliases(path: Path) -> dict[str, str]:
     return {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()}
 
 
-def _sift(sieve: Sieve | None, document: Document, position: int) -> dict[str, Any]:
+def _sift(prefilter: TitlePrefilter | None, document: Document, position: int) -> dict[str, Any]:
     """A row of `_SIFTED`. Its text is dropped as it is read, unless the title may get a label."""
     titled = bool(document.title.strip())
     row = {"doc_id": document.doc_id, "file": document.file, "date": document.date, "position": position}
-    if titled and (sieve is None or sieve.passes(document.title)):
+    if titled and (prefilter is None or prefilter.passes(document.title)):
         row |= document._asdict() | {"row": fingerprint(document.file, position)}
     return row | {"titled": titled}
 
@@ -179,7 +179,7 @@ def _first_printings(stories: Sequence[_Story], rules: tasks.Rules) -> dict[int,
     return dict(kept.values())
 
 
-class _Job:
+class _CollectJob:
     """One run's work on Spark. Bodies wait on the executors' disks while the titles are judged."""
 
     def __init__(self, spark: SparkSession, root: Location, records: DataFrame) -> None:

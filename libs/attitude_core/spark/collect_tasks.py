@@ -19,7 +19,7 @@ from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.store.signatures import signature
 from attitude_core.supervision.contexts import label_article
-from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, read_title
+from attitude_core.supervision.labelling import Finding, Rule, TitleAnalysis, decide, read_title
 from attitude_core.supervision.pairs import Names, PairList
 from attitude_core.text.frames import Matcher
 from attitude_core.text.tokens import Tokens
@@ -27,7 +27,7 @@ from attitude_core.text.tokens import Tokens
 if TYPE_CHECKING:
     from attitude_core.entities.tagger import Tagger
 
-# `row` stands for a record of the archive, and `reading` is a pickled `Reading`.
+# `row` stands for a record of the archive, and `reading` is a pickled `TitleAnalysis`.
 READINGS = pa.schema(
     {
         "row": pa.int64(),
@@ -62,7 +62,7 @@ def read_titles(frames: Matcher[Frame], guards: Collection[str], batches: Batche
         rows: list[dict[str, Any]] = [{"names": []}] * (len(batch) - len(passed))  # these are only counted
         titles = [Article(title) for title in passed["title"].to_pylist()]
         for row, parts in zip(passed["row"].to_pylist(), analyse_articles(titles), strict=True):
-            reading = read_title(*parts, frames, guards) if parts else Reading([], [], [], [])
+            reading = read_title(*parts, frames, guards) if parts else TitleAnalysis([], [], [], [])
             names = set(reading.entities)
             rows.append(
                 {

@@ -83,7 +83,7 @@ def score(
         rescore = settings.rescore and bool(store.models.keys() - {run.model})
         if run.files_read or rescore:
             with writing(store, run.id) as writer, spark_session("attitudes score", settings.master) as spark:
-                job = _Job(spark, writer, ShippedModel.send(spark, chosen), settings, run, report)
+                job = _ScoreJob(spark, writer, ShippedModel.send(spark, chosen), settings, run, report)
                 if rescore:
                     job.rescore()
                 if run.files_read:
@@ -109,8 +109,8 @@ def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:
         )
 
 
-class _Job:
-    """One run's work on Spark. The last chunk is held back, to be published with the rejections and the receipts."""
+class _ScoreJob:
+    """One run's work on Spark. The last chunk is held back, to be published with the rejections and the inputs."""
 
     def __init__(
         self,
@@ -168,8 +168,8 @@ class _Job:
         in_new_files = sum(total["rows"] for total in documents if total["new_file"])
         unscorable = sum(run.rejected.values()) - reasons.total()
         self._check_share(new_rejections, max(in_new_files - unscorable, run.scored))
-        if len(receipts := unread.receipts(unreadable)):
-            self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [receipts]))
+        if len(input_rows := unread.input_rows(unreadable)):
+            self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [input_rows]))
         self._publish()
 
     def _unreadable_files(self, records: DataFrame) -> list[str]:

@@ -18,7 +18,7 @@ class Unread:
     changed: list[NewsFile] = field(default_factory=list)  # or not read whole, or read with other options
     unchanged: int = 0
 
-    def receipts(self, unreadable: Sequence[str]) -> pa.Table:
+    def input_rows(self, unreadable: Sequence[str]) -> pa.Table:
         """The rows of `inputs` that say these files have been read."""
         failed = set(unreadable)
         files = self.new + [file for file in self.changed if file.uri not in failed]

@@ -23,7 +23,7 @@ class Rule(StrEnum):
     PAIRS = "pairs"
 
 
-class Vote(NamedTuple):
+class FrameVote(NamedTuple):
     """The frame rule's word on a pair."""
 
     subject: int  # mentions of the title
@@ -33,12 +33,12 @@ class Vote(NamedTuple):
     turned_by: str | None  # a guard
 
 
-class Reading(NamedTuple):
+class TitleAnalysis(NamedTuple):
     """All that the rules need of a title. It is worked out once, before the pair list is known."""
 
     firsts: list[int]  # each mention's first token
     entities: list[Identity]  # each mention's
-    votes: list[Vote]
+    votes: list[FrameVote]
     vetoes: list[str]  # the guards that abstained
 
 
@@ -48,7 +48,7 @@ class Finding(NamedTuple):
     subject: int  # the first token of a mention in the title
     object: int
     label: Label
-    vote: Vote | None
+    vote: FrameVote | None
     listed: Pair | None
 
 
@@ -60,7 +60,7 @@ class Decision(NamedTuple):
 
 def read_title(
     tokens: Tokens, mentions: list[Mention], entities: list[Identity], frames: Matcher[Frame], guards: Collection[str]
-) -> Reading:
+) -> TitleAnalysis:
     cases = [possible_cases(written(tokens, m), e.type == "PER") for m, e in zip(mentions, entities, strict=True)]
     votes, vetoes = [], []
     for found in frame_rule(Title(tokens.words, mentions, cases), frames):
@@ -71,16 +71,16 @@ def read_title(
         if claim:
             subject, target = reversed(ends) if claim.reverse else ends
             entries = [entry._replace(value=entry.value._replace(variants=())) for entry in claim.entries]
-            votes.append(Vote(subject, target, claim.label, entries, guard))
+            votes.append(FrameVote(subject, target, claim.label, entries, guard))
         elif guard:
             vetoes.append(guard)
-    return Reading([mention.first for mention in mentions], entities, votes, vetoes)
+    return TitleAnalysis([mention.first for mention in mentions], entities, votes, vetoes)
 
 
-def named_votes(reading: Reading, names: Names) -> Iterator[tuple[str, str, Vote]]:
+def named_votes(reading: TitleAnalysis, names: Names) -> Iterator[tuple[str, str, FrameVote]]:
     """One vote for each pair of shown names, and none for a pair on which the title contradicts itself."""
     shown = [names.shown(entity.name) for entity in reading.entities]
-    by_pair: dict[tuple[str, str], list[Vote]] = {}
+    by_pair: dict[tuple[str, str], list[FrameVote]] = {}
     for vote in reading.votes:
         by_pair.setdefault((shown[vote.subject], shown[vote.object]), []).append(vote)
     for (subject, target), votes in by_pair.items():
@@ -88,7 +88,7 @@ def named_votes(reading: Reading, names: Names) -> Iterator[tuple[str, str, Vote
             yield subject, target, votes[0]
 
 
-def decide(reading: Reading, pairs: PairList, names: Names, rule: Rule) -> Decision:
+def decide(reading: TitleAnalysis, pairs: PairList, names: Names, rule: Rule) -> Decision:
     firsts: dict[str, tuple[int, Identity]] = {}
     for first, entity in zip(reading.firsts, reading.entities, strict=True):
         name = names.shown(entity.name)

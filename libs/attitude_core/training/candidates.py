@@ -11,7 +11,7 @@ import numpy as np
 
 from attitude_core.entities.tagger import Tagger
 from attitude_core.labelling.items import Item, Kind, Target
-from attitude_core.labelling.selection import Candidate
+from attitude_core.labelling.selection import RankedItem
 from attitude_core.models.model import Model, predict
 from attitude_core.models.pipeline import Analysis, analyse, batches
 from attitude_core.nn.terms import sentence_of
@@ -37,7 +37,7 @@ class Finder:
         self._lexicon = None if lexicon is None else Matcher((word.text, word) for word in lexicon if word.sign)
         self.counts: Counter[str] = Counter()
 
-    def candidates(self, inputs: Sequence[str], reading: ReadOptions) -> Iterator[Candidate]:
+    def candidates(self, inputs: Sequence[str], reading: ReadOptions) -> Iterator[RankedItem]:
         files = list(list_files(inputs))
         with progress("files read", len(files)) as advance:
             for file in files:
@@ -54,7 +54,7 @@ class Finder:
                     advance(0)
                 advance(1)
 
-    def _of_document(self, document: Document, analysis: Analysis) -> Iterator[Candidate]:
+    def _of_document(self, document: Document, analysis: Analysis) -> Iterator[RankedItem]:
         tokens, terms = analysis.tokens, analysis.terms
         article = hashlib.sha256(document.doc_id.encode()).hexdigest()[:16]
         sentences, entities = sentence_of(terms, terms.places).tolist(), terms.entities.tolist()
@@ -84,7 +84,7 @@ class Finder:
                     spans = tuple((place["start"] - span["start"], place["end"] - span["start"]) for place in places)
                     targets.append(Target(*analysis.entities[entity][:2], spans))
                 targets.sort(key=lambda target: target.spans)
-                yield Candidate(rank, Item(span["text"], tuple(targets), document.source or "", article))
+                yield RankedItem(rank, Item(span["text"], tuple(targets), document.source or "", article))
 
     def _margins(self, analysis: Analysis, sentences: list[int], entities: list[int]) -> dict[_Key, float]:
         """For all that the model can score, how far its likeliest label leads the next."""

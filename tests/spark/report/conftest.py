@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from attitude_core.spark.report import ReportSettings, write_report
+from attitude_core.spark.report.job import ReportSettings, write_report
 from benchmarks.browser import chromium, find_chromium
 from benchmarks.report import add_chunk, scored_document
 

@@ -3,8 +3,8 @@ from pyspark.sql.classic.dataframe import DataFrame
 
 from attitude_core.cli import main
 from attitude_core.io.location import Location
-from attitude_core.spark import report
-from attitude_core.spark.report_counts import Limits
+from attitude_core.spark.report import job as report
+from attitude_core.spark.report.counts import Limits
 from attitude_core.store.writer import open_or_create
 from benchmarks.browser import opened
 from benchmarks.report import add_chunk, scored_document

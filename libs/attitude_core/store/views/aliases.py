@@ -18,7 +18,7 @@ _HEADINGS = {
 _FORMAT = "Each row needs an alias and a name, as in: Кремль,Россия"
 
 
-class Rule(NamedTuple):
+class AliasRule(NamedTuple):
     line: int
     alias: str
     name: str
@@ -31,12 +31,12 @@ class Rule(NamedTuple):
 class Aliases:
     """Both maps are by `entity_key`. `spellings` holds the rules whose two sides are one entity, as Россия → РФ."""
 
-    rules: dict[str, Rule] = field(default_factory=dict)
-    spellings: dict[str, Rule] = field(default_factory=dict)
+    rules: dict[str, AliasRule] = field(default_factory=dict)
+    spellings: dict[str, AliasRule] = field(default_factory=dict)
 
-    def chain(self, key: str) -> list[Rule]:
+    def chain(self, key: str) -> list[AliasRule]:
         """The rules that lead from an entity to its final name."""
-        chain: list[Rule] = []
+        chain: list[AliasRule] = []
         while rule := self.rules.get(key):
             if rule in chain:
                 circle = ", ".join(map(str, chain[chain.index(rule) :]))
@@ -50,14 +50,16 @@ def read_aliases(path: Path) -> Aliases:
     if not path.is_file():
         raise AttitudesError(f"There is no alias file at {path}.")
     with naming_file(path):
-        return _check([Rule(line, *cells) for line, cells in read_list(path.read_bytes(), _HEADINGS, _is_row, _FORMAT)])
+        return _check(
+            [AliasRule(line, *cells) for line, cells in read_list(path.read_bytes(), _HEADINGS, _is_row, _FORMAT)]
+        )
 
 
 def _is_row(cells: Sequence[str]) -> bool:
     return all(map(name_key, cells[:2])) and not any(cells[2:])
 
 
-def _check(rules: list[Rule]) -> Aliases:
+def _check(rules: list[AliasRule]) -> Aliases:
     aliases = Aliases()
     conflicts = []
     for rule in rules:

@@ -6,11 +6,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from attitude_core.export.names import Entity
-from attitude_core.export.view import View
 from attitude_core.sources.news.files import readable_name
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS, REJECTED, RESULT
+from attitude_core.store.views.names import Entity
+from attitude_core.store.views.view import View
 
 Row = dict[str, Any]
 Watch = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
@@ -48,7 +48,7 @@ def flat_table(
 
 def stored_columns(table: str) -> list[str]:
     """What `flat_rows` reads."""
-    return [*_DOCUMENT_COLUMNS, "entities", _verdicts_column(table)]
+    return [*_DOCUMENT_COLUMNS, "entities", _findings_column(table)]
 
 
 def flat_rows(documents: pa.RecordBatch, table: str, view: View, evidence: bool = True) -> pa.RecordBatch:
@@ -63,10 +63,10 @@ def flat_rows(documents: pa.RecordBatch, table: str, view: View, evidence: bool 
             documents = documents.filter(pa.array((bool(own & view.wanted) for own in names), pa.bool_()))
         return documents.select(_DOCUMENT_COLUMNS).cast(schema)
 
-    verdicts = documents[_verdicts_column(table)]
+    findings = documents[_findings_column(table)]
     if not evidence or table == "entities":
-        verdicts = verdicts.cast(pa.list_(pa.struct(f for f in verdicts.type.value_type if f.name != "evidence")))
-    found = zip(_entities(documents["entities"]), verdicts.to_pylist(), strict=True)
+        findings = findings.cast(pa.list_(pa.struct(f for f in findings.type.value_type if f.name != "evidence")))
+    found = zip(_entities(documents["entities"]), findings.to_pylist(), strict=True)
     lists = [_rows(table, entities, own or [], view.changes) for entities, own in found]
     nested = pa.array(lists, pa.list_(_OWN_COLUMNS[table]))
     repeated = documents.select(_DOCUMENT_COLUMNS).take(pc.list_parent_indices(nested))
@@ -87,7 +87,7 @@ def _schema(table: str, timezone: str) -> pa.Schema:
     return pa.schema([*fields, *_OWN_COLUMNS[table]])
 
 
-def _verdicts_column(table: str) -> str:
+def _findings_column(table: str) -> str:
     return "attitudes" if table == "attitudes" else "sentiments"
 
 
@@ -105,12 +105,12 @@ def _entities(column: pa.ListArray) -> Iterator[dict[Entity, int]]:
         yield dict(next(counted) for _ in range(count or 0))
 
 
-def _rows(table: str, mentions: dict[Entity, int], verdicts: list[Row], changes: Mapping[Entity, Entity]) -> list[Row]:
+def _rows(table: str, mentions: dict[Entity, int], findings: list[Row], changes: Mapping[Entity, Entity]) -> list[Row]:
     shown = {stored[0]: changes[stored][0] for stored in mentions if stored in changes}
     if table == "attitudes":
-        merged = _merge(verdicts, ("subject", "object"), shown)
+        merged = _merge(findings, ("subject", "object"), shown)
         return [row | {"basis": row["basis"] or "text"} for row in merged if row["subject"] != row["object"]]
-    sentiments = _merge(verdicts, ("entity",), shown)
+    sentiments = _merge(findings, ("entity",), shown)
     if table == "sentiments":
         return sentiments
 
@@ -128,19 +128,19 @@ def _rows(table: str, mentions: dict[Entity, int], verdicts: list[Row], changes:
     return list(rows.values())
 
 
-def _merge(verdicts: list[Row], ends: tuple[str, ...], shown: dict[str, str]) -> list[Row]:
-    """One row for the verdicts that now have the same ends. The surest gives the label, and all that agree evidence."""
+def _merge(findings: list[Row], ends: tuple[str, ...], shown: dict[str, str]) -> list[Row]:
+    """One row for the findings that now have the same ends. The surest gives the label, and all that agree evidence."""
     if not shown:
-        return verdicts
+        return findings
     groups: dict[tuple[str, ...], list[Row]] = {}
-    for verdict in verdicts:
-        stored: list[str] = [verdict[end] for end in ends]
-        groups.setdefault(tuple(shown.get(name, name) for name in stored), []).append(verdict)
+    for finding in findings:
+        stored: list[str] = [finding[end] for end in ends]
+        groups.setdefault(tuple(shown.get(name, name) for name in stored), []).append(finding)
     rows = []
     for names, group in groups.items():
-        group.sort(key=lambda verdict: (verdict.get("basis") == "background", -verdict["confidence"]))
-        agreeing = (verdict for verdict in group if verdict["label"] == group[0]["label"])
-        spans = (span for verdict in agreeing for span in verdict.get("evidence", ()))
+        group.sort(key=lambda finding: (finding.get("basis") == "background", -finding["confidence"]))
+        agreeing = (finding for finding in group if finding["label"] == group[0]["label"])
+        spans = (span for finding in agreeing for span in finding.get("evidence", ()))
         evidence = {(span["field"], span["start"], span["end"]): span for span in spans}
         rows.append(group[0] | dict(zip(ends, names, strict=True)) | {"evidence": list(evidence.values())})
     return rows

@@ -13,7 +13,7 @@ from attitude_core.text.words import unmix
 _WORD = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*")
 
 
-class Sieve:
+class TitlePrefilter:
     """It passes every title on which the frame rule can fire with these guards."""
 
     def __init__(self, frames: Sequence[Frame], guards: Collection[str]) -> None:

@@ -16,16 +16,16 @@ _NEUTRAL_CANDIDATES = 200
 
 @dataclass(frozen=True)
 class Limits:
-    """These bound what reaches the driver. `spots` are summed over cells, for pairs and again for entities."""
+    """These bound what reaches the driver. `facets` are summed over cells, for pairs and again for entities."""
 
     pairs: int = 12_000
     entities: int = 5_000
-    spots: int = 700_000
+    facets: int = 700_000
     quotes: int = 50_000
 
 
 def reprinted_buckets(documents: DataFrame) -> np.ndarray:
-    """`Coding.reprinted`, whose size does not grow with the store."""
+    """`Codebook.reprinted`, whose size does not grow with the store."""
     stories = documents.groupBy("story").count().where("count > 1")
     buckets = stories.select(F.crc32(F.col("story").cast("binary")) % STORY_BUCKETS).distinct().toArrow()
     reprinted = np.zeros(STORY_BUCKETS, bool)
@@ -34,13 +34,13 @@ def reprinted_buckets(documents: DataFrame) -> np.ndarray:
 
 
 def count_cells(facts: DataFrame, partitions: int) -> DataFrame:
-    """How many stories have a topic and a label at exactly the same spots."""
-    lone = facts.where("story is null").select("topic", "label", F.array("spot").alias("spots"))
-    spots = F.array_sort(F.collect_set("spot")).alias("spots")
-    reprinted = facts.where("story is not null").groupBy("topic", "label", "story").agg(spots).drop("story")
+    """How many stories have a topic and a label at exactly the same facets."""
+    lone = facts.where("story is null").select("topic", "label", F.array("facet").alias("facets"))
+    facets = F.array_sort(F.collect_set("facet")).alias("facets")
+    reprinted = facts.where("story is not null").groupBy("topic", "label", "story").agg(facets).drop("story")
     # A cached table would otherwise keep Spark's 200 partitions, however little is in them.
     stories = lone.union(reprinted).repartition(partitions, "topic", "label")
-    return stories.groupBy("topic", "label", "spots").agg(F.count("*").alias("stories"))
+    return stories.groupBy("topic", "label", "facets").agg(F.count("*").alias("stories"))
 
 
 def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, dict[str, int]]]:
@@ -48,7 +48,7 @@ def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, 
     sizes = cells.groupBy("topic").agg(
         F.sum("stories").alias("stories"),
         F.sum(F.when(F.col("label") == LABELS.index("neu"), F.col("stories")).otherwise(0)).alias("neutral"),
-        F.sum(F.size("spots")).alias("spots"),
+        F.sum(F.size("facets")).alias("facets"),
     )
     is_pair = F.shiftright("topic", TOPIC_BITS) != F.col("topic") % (1 << TOPIC_BITS)
     sums = sizes.groupBy(is_pair.alias("is_pair")).agg(F.count("*"), F.sum("stories")).collect()
@@ -56,19 +56,19 @@ def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, 
     kept, totals = [], {}
     for kind, pairs, limit in (("pairs", True, limits.pairs), ("entities", False, limits.entities)):
         top = sizes.where(is_pair == pairs).orderBy(F.desc("stories"), "topic").limit(limit).toArrow()
-        top = top.filter(np.cumsum(top["spots"].to_numpy()) <= limits.spots)
+        top = top.filter(np.cumsum(top["facets"].to_numpy()) <= limits.facets)
         kept.append(top.append_column("rank", pa.array(np.arange(len(top)))))
         totals[kind] = counted.get(pairs, {"topics": 0, "stories": 0})
     return cells.sparkSession.createDataFrame(pa.concat_tables(kept).combine_chunks()), totals
 
 
 def sample_quotes(facts: DataFrame, kept: DataFrame, limit: int) -> DataFrame:
-    """The `doc_id` and `topic` of the verdicts to quote, the most needed first.
+    """The `doc_id` and `topic` of the findings to quote, the most needed first.
 
     Every edge gets a quote before any gets two. Within a topic and label, every period gets one, and then every source
     in it, so that a point on a timeline has something to open. A topic's share grows as the root of its stories.
     """
-    place = F.floor(F.col("spot") / len(LEVELS))
+    place = F.floor(F.col("facet") / len(LEVELS))
     is_neutral = F.col("label") == LABELS.index("neu")
 
     def number(groups: list[Column], *order: str) -> Column:

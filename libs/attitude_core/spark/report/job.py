@@ -15,26 +15,26 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.aliases import Aliases, read_aliases
-from attitude_core.export.names import Names, count_names, settle_names
 from attitude_core.export.selection import Period, Selection, period_starts
-from attitude_core.export.view import View, refuse_to_overwrite_inputs, view_timezone
 from attitude_core.io.atomic import atomic_write
 from attitude_core.io.location import Location
 from attitude_core.report import facts, quotes
 from attitude_core.report.page import MAX_BYTES, render
 from attitude_core.report.summary import Summary
-from attitude_core.spark.report_counts import Limits, count_cells, keep_topics, reprinted_buckets, sample_quotes
+from attitude_core.spark.report.counts import Limits, count_cells, keep_topics, reprinted_buckets, sample_quotes
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS
+from attitude_core.store.views.aliases import Aliases, read_aliases
+from attitude_core.store.views.names import ShownNames, count_names, resolve_names
+from attitude_core.store.views.view import View, refuse_to_overwrite_inputs, view_timezone
 
 _DOCUMENTS_A_TASK = 50_000
 _NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "documents": pa.int64()})
 _OUTLINE = pa.schema(map(DOCUMENTS.field, ("source", "date", "story", "reprint")))
-_SPOTS = pa.schema({"spot": pa.int32(), "reprint": pa.int32()})
+_FACETS = pa.schema({"facet": pa.int32(), "reprint": pa.int32()})
 
 Work = Callable[[pa.RecordBatchReader], Iterable[pa.Table]]
 
@@ -81,7 +81,7 @@ def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings
     timezone = view_timezone(store, settings.timezone)
     with spark_session("attitudes report", settings.master) as spark:
         with stage(spark, f"Joining the names of {sum(store.models.values()):,} documents."):
-            names = _settle_names(spark, store, aliases, settings.selection)
+            names = _resolve_names(spark, store, aliases, settings.selection)
         view = View(timezone, settings.selection, names.changes, names.wanted)
         summary = summarize(spark, store, view, names, settings)
         if settings.selection.sources:
@@ -93,7 +93,7 @@ def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings
     return Reported(documents, page.pairs, all_pairs, page.quotes, len(page.html), names.unused, names.unmatched)
 
 
-def summarize(spark: SparkSession, store: Store, view: View, names: Names, settings: ReportSettings) -> Summary:
+def summarize(spark: SparkSession, store: Store, view: View, names: ShownNames, settings: ReportSettings) -> Summary:
     # The cache's dictionary hashes a long by joining its halves with XOR, so all entities' topics would collide.
     spark.conf.set("spark.sql.inMemoryColumnarStorage.compressed", "false")
     scan = partial(_scan, spark, store)
@@ -103,13 +103,13 @@ def summarize(spark: SparkSession, store: Store, view: View, names: Names, setti
         reprinted = reprinted_buckets(outline)
         outline.unpersist()
         numbers = {name: number for number, name in enumerate(names.types)}
-        coding = spark.sparkContext.broadcast(facts.Coding(view, numbers, settings.by or by, sources, reprinted))
-        spots = scan(_OUTLINE.names, partial(_document_spots, coding), _SPOTS)
+        codebook = spark.sparkContext.broadcast(facts.Codebook(view, numbers, settings.by or by, sources, reprinted))
+        facets = scan(_OUTLINE.names, partial(_document_facets, codebook), _FACETS)
         volume = (
-            spots.groupBy("spot").agg(F.count("*").alias("documents"), F.sum("reprint").alias("reprints")).toArrow()
+            facets.groupBy("facet").agg(F.count("*").alias("documents"), F.sum("reprint").alias("reprints")).toArrow()
         )
 
-    found = scan(facts.COLUMNS, partial(_facts, coding), facts.FACTS).persist(StorageLevel.DISK_ONLY)
+    found = scan(facts.COLUMNS, partial(_facts, codebook), facts.FACTS).persist(StorageLevel.DISK_ONLY)
     cells = count_cells(found, _task_count(spark, store)).persist(StorageLevel.DISK_ONLY)
     try:
         with stage(spark, "Counting the stories of each pair and entity."):
@@ -123,16 +123,16 @@ def summarize(spark: SparkSession, store: Store, view: View, names: Names, setti
     with stage(spark, "Reading those sentences."):
         keys = zip(sample["doc_id"].to_pylist(), sample["topic"].to_pylist(), strict=True)
         ranks = spark.sparkContext.broadcast({key: rank for rank, key in enumerate(keys)})
-        quoted = scan(quotes.COLUMNS, partial(_quotes, coding, ranks), quotes.QUOTES).toArrow()
+        quoted = scan(quotes.COLUMNS, partial(_quotes, codebook, ranks), quotes.QUOTES).toArrow()
     about = totals | _provenance(store, view, settings) | {"sources": all_sources}
     title = settings.title or store.root.name
-    return Summary(title, coding.value, names.types, volume, kept_cells, quoted, about)
+    return Summary(title, codebook.value, names.types, volume, kept_cells, quoted, about)
 
 
-def _settle_names(spark: SparkSession, store: Store, aliases: Aliases | None, selection: Selection) -> Names:
+def _resolve_names(spark: SparkSession, store: Store, aliases: Aliases | None, selection: Selection) -> ShownNames:
     counted = _scan(spark, store, ["entities"], _name_counts, _NAME_COUNTS).groupBy("name", "type").sum("documents")
     rows = zip(*(column.to_pylist() for column in counted.toArrow().columns), strict=True)
-    return settle_names({(name, kind): count for name, kind, count in rows}, aliases, selection.entities)
+    return resolve_names({(name, kind): count for name, kind, count in rows}, aliases, selection.entities)
 
 
 def _choose_axes(outline: DataFrame, timezone: str) -> tuple[Period, tuple[str, ...], int]:
@@ -181,22 +181,24 @@ def _name_counts(documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
     yield pa.Table.from_pylist(rows, _NAME_COUNTS)
 
 
-def _document_spots(coding: "Broadcast[facts.Coding]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    view = coding.value.view
+def _document_facets(codebook: "Broadcast[facts.Codebook]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    view = codebook.value.view
     for batch in (view.selection.documents(batch, view.timezone) for batch in documents):
-        yield pa.table({"spot": coding.value.spots(batch), "reprint": batch["reprint"]})
+        yield pa.table({"facet": codebook.value.facets(batch), "reprint": batch["reprint"]})
 
 
-def _facts(coding: "Broadcast[facts.Coding]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+def _facts(codebook: "Broadcast[facts.Codebook]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
     for batch in documents:
-        yield from coding.value.facts(batch)
+        yield from codebook.value.facts(batch)
 
 
 def _quotes(
-    coding: "Broadcast[facts.Coding]", ranks: "Broadcast[dict[tuple[str, int], int]]", documents: pa.RecordBatchReader
+    codebook: "Broadcast[facts.Codebook]",
+    ranks: "Broadcast[dict[tuple[str, int], int]]",
+    documents: pa.RecordBatchReader,
 ) -> Iterator[pa.Table]:
     wanted = {doc_id for doc_id, _ in ranks.value}
     for batch in documents:
         chosen = np.array([doc_id in wanted for doc_id in batch["doc_id"].to_pylist()], bool)
         if chosen.any():
-            yield quotes.quote(batch.filter(chosen), coding.value, ranks.value)
+            yield quotes.quote(batch.filter(chosen), codebook.value, ranks.value)

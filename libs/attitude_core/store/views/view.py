@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.names import Entity
 from attitude_core.export.selection import Selection
 from attitude_core.io.location import Location
 from attitude_core.sources.options import DEFAULT_TIMEZONE, find_zone
 from attitude_core.store import Store
+from attitude_core.store.views.names import Entity
 
 
 @dataclass(frozen=True)
 class View:
-    """`changes` and `wanted` come from `settle_names`."""
+    """`changes` and `wanted` come from `resolve_names`."""
 
     timezone: str
     selection: Selection

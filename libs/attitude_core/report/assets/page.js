@@ -90,7 +90,7 @@ function showTab(name) {
 
 function drawView() {
   const nothing = selectionWords() ? "No document was selected." : "This store has no documents yet.";
-  const hasDocuments = data.volume.spot.length || tab === "About";
+  const hasDocuments = data.volume.facet.length || tab === "About";
   keepingFocus($("view"), () => redraw($("view"), hasDocuments ? VIEWS[tab](pageFilter) : empty(nothing)));
   drawPanel();
 }

@@ -18,11 +18,11 @@ async function quotesOf(topic, filter, label, span) {
   const { documents, byTopic, ...columns } = await loadQuotes();
   const mask = maskOf(filter);
   const found = byTopic[topic.id]
-    .filter((row) => mask[columns.spot[row]] && (label == null || columns.label[row] === label))
+    .filter((row) => mask[columns.facet[row]] && (label == null || columns.label[row] === label))
     .map((row) => ({
       ...Object.fromEntries(Object.entries(documents).map(([name, values]) => [name, values[columns.document[row]]])),
       ...Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[row]])),
-      period: data.spots.period[columns.spot[row]],
+      period: data.facets.period[columns.facet[row]],
     }))
     .sort((one, other) => one.period - other.period || (one.day ?? "").localeCompare(other.day ?? ""));
   const firsts = new Map();

@@ -51,13 +51,13 @@ function graph(rows, filter) {
   const element = h("div.graph", { style: `height: ${height}px` }, drawing);
 
   const buttons = nodes.map((entity, node) => {
-    const spotlight = (isOn) => () =>
+    const facetlight = (isOn) => () =>
       rows.forEach(({ topic }, edge) => {
         const isOwn = topic.subject === entity || topic.object === entity;
         drawing.children[rows.length - 1 - edge].classList.toggle("faded", isOn && !isOwn);
       });
     const style = `left: ${points[node].x}px; top: ${points[node].y}px; max-width: ${nodeWidth}px`;
-    const events = { onclick: () => showEntity(entity), onmouseenter: spotlight(true), onmouseleave: spotlight(false) };
+    const events = { onclick: () => showEntity(entity), onmouseenter: facetlight(true), onmouseleave: facetlight(false) };
     const isLong = entity.name.length > 22 || /[^\s-]{12}/.test(entity.name);
     return h(`button.node.${entity.type}`, { style, title: entity.name, ...events }, h(isLong ? "span.long" : "span", entity.name));
   });

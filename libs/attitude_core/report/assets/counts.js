@@ -19,13 +19,13 @@ async function unpack(id) {
 
 async function loadCounts() {
   data = await unpack("counts");
-  let spot = 0, firstCell = 0, firstSpot = 0;
-  data.cellSpots = new Int32Array(data.spotSteps).map((step) => (spot += step));
+  let facet = 0, firstCell = 0, firstFacet = 0;
+  data.cellFacets = new Int32Array(data.facetSteps).map((step) => (facet += step));
   entities = data.entities.map(([name, type], id) => ({ id, name, type }));
   topics = data.topics.cells.map((cells, id) => {
     const [subject, object] = [entities[data.topics.subject[id]], entities[data.topics.object[id]]];
-    const topic = { id, subject, object, firstCell, endCell: firstCell + cells, firstSpot };
-    for (; firstCell < topic.endCell; firstCell++) firstSpot += data.cells.spots[firstCell];
+    const topic = { id, subject, object, firstCell, endCell: firstCell + cells, firstFacet };
+    for (; firstCell < topic.endCell; firstCell++) firstFacet += data.cells.facets[firstCell];
     if (subject === object) subject.tone = topic;
     else pairsByEnds.set(`${subject.id} ${object.id}`, topic);
     return topic;
@@ -37,27 +37,27 @@ const reverseOf = (pair) => pairsByEnds.get(`${pair.object.id} ${pair.subject.id
 const lastPeriod = () => data.periods.length - 1;
 const wholeArchive = () => ({ from: 0, to: lastPeriod(), source: ALL_SOURCES, level: 0, types: Object.keys(TYPES) });
 
-// For each spot, whether the filter lets it through. Undated documents pass unless the range has been narrowed.
+// For each facet, whether the filter lets it through. Undated documents pass unless the range has been narrowed.
 const masks = new WeakMap();
 function maskOf(filter) {
   if (!masks.has(filter)) {
-    const { period, source, level } = data.spots;
+    const { period, source, level } = data.facets;
     const to = filter.from === 0 && filter.to === lastPeriod() && !filter.datedOnly ? Infinity : filter.to;
-    const isInRange = (spot) => period[spot] >= filter.from && period[spot] <= to;
-    const isInSource = (spot) => filter.source === ALL_SOURCES || source[spot] === filter.source;
-    const passes = (spot) => isInRange(spot) && isInSource(spot) && level[spot] >= filter.level;
-    masks.set(filter, Uint8Array.from(period, (_, spot) => passes(spot)));
+    const isInRange = (facet) => period[facet] >= filter.from && period[facet] <= to;
+    const isInSource = (facet) => filter.source === ALL_SOURCES || source[facet] === filter.source;
+    const passes = (facet) => isInRange(facet) && isInSource(facet) && level[facet] >= filter.level;
+    masks.set(filter, Uint8Array.from(period, (_, facet) => passes(facet)));
   }
   return masks.get(filter);
 }
 
 // Each story once, in the first period where the filter finds it. `export --table pairs` has the same rule.
 function visitStories(topic, filter, visit) {
-  const mask = maskOf(filter), { cells, cellSpots } = data;
-  for (let cell = topic.firstCell, start = topic.firstSpot; cell < topic.endCell; start += cells.spots[cell++]) {
-    for (let place = start; place < start + cells.spots[cell]; place++) {
-      if (mask[cellSpots[place]]) {
-        visit(cells.label[cell], cells.stories[cell], data.spots.period[cellSpots[place]]);
+  const mask = maskOf(filter), { cells, cellFacets } = data;
+  for (let cell = topic.firstCell, start = topic.firstFacet; cell < topic.endCell; start += cells.facets[cell++]) {
+    for (let place = start; place < start + cells.facets[cell]; place++) {
+      if (mask[cellFacets[place]]) {
+        visit(cells.label[cell], cells.stories[cell], data.facets.period[cellFacets[place]]);
         break;
       }
     }
@@ -93,7 +93,7 @@ function ranked(candidates, filter) {
 
 function volumeOf(filter) {
   const mask = maskOf(filter);
-  const total = (column) => sum(column.filter((_, row) => mask[data.volume.spot[row]]));
+  const total = (column) => sum(column.filter((_, row) => mask[data.volume.facet[row]]));
   return { documents: total(data.volume.documents), reprints: total(data.volume.reprints) };
 }
 

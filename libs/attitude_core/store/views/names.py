@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.entities.joining import join_names
-from attitude_core.export.aliases import Aliases
 from attitude_core.morphology.known import entity_key, known_name
+from attitude_core.store.views.aliases import Aliases
 
 Entity = tuple[str, str]  # name and type
 
 
-class Names(NamedTuple):
+class ShownNames(NamedTuple):
     changes: dict[Entity, Entity]  # from stored to shown, where the two differ
     types: dict[str, str]  # the usual type of each shown name, the most frequent name first
     wanted: frozenset[str]  # the shown names of the entities that were asked for
@@ -31,7 +31,9 @@ def count_names(documents: Iterable[pa.RecordBatch]) -> Counter[Entity]:
     return counts
 
 
-def settle_names(counts: Mapping[Entity, int], aliases: Aliases | None = None, asked: Sequence[str] = ()) -> Names:
+def resolve_names(
+    counts: Mapping[Entity, int], aliases: Aliases | None = None, asked: Sequence[str] = ()
+) -> ShownNames:
     """`counts` must cover the whole store, so that a name is the same under every filter."""
     joined = join_names(counts)
     shown = {entity: (joined.get(entity, entity[0]), entity[1]) for entity in counts}
@@ -48,7 +50,7 @@ def settle_names(counts: Mapping[Entity, int], aliases: Aliases | None = None, a
     changes = {stored: entity for stored, entity in shown.items() if entity != stored}
     found = _find(asked, shown) if asked else {}
     unmatched = [f"no document has the entity {name!r}" for name, matches in found.items() if not matches]
-    return Names(changes, types, frozenset().union(*found.values()), unused, unmatched)
+    return ShownNames(changes, types, frozenset().union(*found.values()), unused, unmatched)
 
 
 def _find(asked: Sequence[str], shown: dict[Entity, Entity]) -> dict[str, set[str]]:
