@@ -30,6 +30,7 @@ def test_formats_agree(one_attitude, store, tmp_path):
     assert row | {"date": row["date"].isoformat()} == line
     assert (tmp_path / "new" / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     cells = dict(zip(*read_csv(tmp_path / "new" / "a.csv"), strict=True))
+    line = {name: "" if value is None else value for name, value in line.items()}
     assert cells == line | {"reprint": "false", "confidence": "0.75", "evidence": 'Раз, "два"\nтри'}
 
 
@@ -95,7 +96,6 @@ def test_the_command_needs_no_spark_and_reports_unused_aliases(one_attitude, pub
     arguments = ["export", "store", "--table", "attitudes", "--to", "a.csv", "--aliases", "aliases.csv"]
     run = subprocess.run([sys.executable, "-c", program, *arguments], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stdout) == (0, "Wrote 1 row to a.csv\n")
-    misspelt, joined = run.stderr.splitlines()
+    [misspelt] = run.stderr.splitlines()
     assert "line 2 (Кремл → Россия)" in misspelt
-    assert "Светлова is shown as Анна Светлова" in joined
     assert "Россия" in read_csv(tmp_path / "a.csv")[1]

@@ -35,9 +35,14 @@ def test_each_row_carries_its_document(publish, document, exported):
         "label": "neg",
         "confidence": 0.9,
         "basis": "text",
+        **dict.fromkeys(("kind", "cue", "subject_words", "object_words", "subject_country", "object_country")),
+        "stored_subject": "Франция",
+        "stored_object": "Турция",
     }
     assert exported("sentiments", "doc_id", "entity", "label", "confidence") == [("a", "Турция", "neg", 0.8)]
-    assert exported("entities") == [
+    entities = exported("entities")
+    assert [(row.pop("stored_entity"), row.pop("country")) for row in entities] == [("Франция", None), ("Турция", None)]
+    assert entities == [
         shared | {"entity": "Франция", "type": "LOC", "mentions": 1, "label": "neu", "confidence": None},
         shared | {"entity": "Турция", "type": "LOC", "mentions": 2, "label": "neg", "confidence": 0.8},
     ]

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -10,7 +11,6 @@ from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 from attitude_core.papers.vectors import read_vectors
 from attitude_core.sources.corpora.collected import Corpus
-from attitude_core.sources.news import NewsFile, list_files
 from attitude_core.spark.collect import CollectSettings, collect
 from attitude_core.spark.featurize import featurize
 from tests.sources.corpora.test_collected import FORMAT_1
@@ -95,13 +95,12 @@ def test_only_files_inside_the_corpus_are_passed_over(tmp_path):
     assert collect([str(backup)], out, CollectSettings(min_share=0.7)).counts["records"] == len(NEWS)
 
 
-def test_any_error_in_one_file_costs_only_that_file(tmp_path, monkeypatch):
-    news = write_archive(tmp_path / "news.jsonl")
-    files = [*list_files([str(news)]), NewsFile(f"file://{tmp_path}/no\0name.jsonl", 0, 0)]
-    monkeypatch.setattr("attitude_core.spark.collect.input_files", lambda *_: files)
-    made = collect([str(news)], tmp_path / "corpus", CollectSettings(min_share=0.7))
+def test_any_error_in_one_file_costs_only_that_file(tmp_path):
+    write_archive(tmp_path / "news" / "1.jsonl")
+    pq.write_table(pa.table({"text": ["Выдумка."], "id": pa.array([2**62], pa.duration("s"))}), tmp_path / "news" / "2")
+    made = collect([str(tmp_path / "news")], tmp_path / "corpus", CollectSettings(min_share=0.7))
     assert made.counts["records"] == len(NEWS)
-    assert len(made.unreadable) == 1 and "ValueError" in made.unreadable[0]
+    assert len(made.unreadable) == 1 and "OverflowError" in made.unreadable[0]
 
 
 def test_collected_and_public_corpora_are_featurized_together(corpus, tmp_path):

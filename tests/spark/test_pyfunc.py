@@ -10,7 +10,11 @@ def test_a_logged_model_works_in_plain_mlflow(spark, extract, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow.db")
     uri, text = log_model(bundle.DEFAULT_MODEL), "Норвегия раскритиковала Колумбию."
-    expected = extract(text)["attitudes"]
+    no_span = dict.fromkeys(("field", "start", "end", "text"))
+    expected = [
+        attitude | {name: attitude[name] or no_span for name in ("cue", "subject_words", "object_words")}
+        for attitude in extract(text)["attitudes"]
+    ]
     assert expected and not list(tmp_path.rglob("*.pkl"))
     with tracking() as mlflow:
         loaded = mlflow.pyfunc.load_model(uri)

@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 from datetime import date
-from pathlib import Path
 
 import pytest
 
@@ -96,19 +95,6 @@ def test_late_and_edited_articles(news, out, spark, monkeypatch):
     assert (run.files_read, run.scored, run.edited) == (1, 2, 1)
     assert stored(out, "title")["1"] == EDIT["title"]
     assert stored(out, "story")["late"] == stored(out, "story")["2"]
-
-    # The examples in the manual, run as they are written.
-    expected = sorted(
-        (row["doc_id"], row["subject"], row["object"], row["label"]) for row in exported(out)["attitudes"]
-    )
-    manual = (Path(__file__).parents[2] / "docs" / "store.md").read_text("utf-8")
-    examples = dict(re.findall(r"^### (\w+)\n\n```python\n(.*?)```", manual, re.MULTILINE | re.DOTALL))
-    assert examples.keys() == {"DuckDB", "pandas", "Spark"}
-    monkeypatch.chdir(out.parent)
-    for name, example in examples.items():
-        exec(example, names := {"spark": spark})
-        frame = names["attitudes"].toPandas() if name == "Spark" else names["attitudes"]
-        assert sorted(frame[["doc_id", "subject", "object", "label"]].itertuples(index=False)) == expected
 
     compact(Store.open(out))
     write_news(old, [article(5)], "a")

@@ -7,8 +7,10 @@ from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
-from attitude_core.store.format import MARKER
+from attitude_core.store.format import MARKER, RESULT, VERSION
+from attitude_core.store.store import format_version
 from attitude_core.store.writer import open_or_create
+from benchmarks.report import add_chunk, scored_document
 
 # Invented news, stored by the first release. Never write it again: every later release has to open it as it is.
 FORMAT_1 = Path(__file__).parent / "format-1"
@@ -41,7 +43,7 @@ def test_format_1_opens(copy, prepare):
 
 
 def test_a_later_format_is_refused(copy):
-    (copy / MARKER).write_text('{"format_version": 2}')
+    (copy / MARKER).write_text('{"format_version": 3}')
     with pytest.raises(AttitudesError, match="Upgrade"):
         Store.open(copy)
 
@@ -65,3 +67,38 @@ def test_damage_is_an_error_and_not_a_smaller_table(copy, path):
     (copy / path).unlink()
     with pytest.raises(AttitudesError, match="is missing"):
         Store.open(copy).documents().read_all()
+
+
+def add_format_2_chunk(store):
+    """One invented document with every field that format 2 added."""
+    row = scored_document("new", [("Перу", "Чили", "neg", 0.9, "осудило")], {"Перу": "LOC", "Чили": "LOC"}, chunk=3)
+    row["entities"][0]["country"] = "Перу"
+    row["attitudes"][0] |= {"kind": "criticise", "cue": {"field": "text", "start": 5, "end": 12, "text": "осудило"}}
+    add_chunk(store, [[row | {"weak_attitudes": [row["attitudes"][0] | {"confidence": 0.2}], "weak_sentiments": []}]])
+
+
+@pytest.mark.parametrize("prepare", [lambda store: store, compact], ids=["as stored", "compacted"])
+def test_format_1_takes_chunks_of_format_2(copy, prepare):
+    add_format_2_chunk(copy)
+    assert format_version(Location.parse(copy)) == 2
+    *old, new = prepare(Store.open(copy)).documents().read_all().to_pylist()
+    assert len(old) == 3
+    assert {(row["weak_attitudes"], row["entities"][0]["country"], row["attitudes"][0]["kind"]) for row in old} == {
+        (None, None, None)
+    }
+    assert all(row["entities"][0]["mentions"] and row["attitudes"][0]["evidence"] for row in old)
+    assert (new["entities"][0]["country"], new["attitudes"][0]["cue"]["text"]) == ("Перу", "осудило")
+    assert [row["confidence"] for row in new["weak_attitudes"]] == [0.2]
+
+
+def test_a_change_to_the_records_is_a_change_of_format():
+    """The schema is derived from `records`. A new field there needs a new VERSION, and this list brought up to date."""
+    fields = {column.name: " ".join(field.name for field in column.type.value_type) for column in RESULT}
+    assert (VERSION, fields) == (
+        2,
+        {
+            "entities": "name type country mentions",
+            "attitudes": "subject object label confidence evidence basis kind cue subject_words object_words",
+            "sentiments": "entity label confidence evidence",
+        },
+    )

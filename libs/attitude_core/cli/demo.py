@@ -59,12 +59,13 @@ def _refuse_to_touch_other_files(store: Path, page: Path) -> None:
 
 def _print_attitudes(store: "Store") -> None:
     from attitude_core.export.selection import Selection
-    from attitude_core.store.views.names import count_names, resolve_names
+    from attitude_core.store.views.aliases import Aliases
+    from attitude_core.store.views.names import count_names
     from attitude_core.store.views.tables import flat_table
-    from attitude_core.store.views.view import View, view_timezone
+    from attitude_core.store.views.view import view_timezone
 
-    names = resolve_names(count_names(store.documents(["entities"])))
-    view = View(view_timezone(store, None), Selection(), names.changes, names.wanted)
+    counts = count_names(store.documents(["entities"]), "entity")
+    view = Selection().resolve(counts, (), Aliases(), view_timezone(store, None)).view
     attitudes = flat_table(store, "attitudes", view).read_all().sort_by("date").to_pylist()
     firsts = [row for row in attitudes if not row["reprint"]]
     typer.secho(f"\n{TITLE}. What the model found in it:\n", bold=True)

@@ -16,7 +16,8 @@ def report(
     until: export.Until = None,
     source: export.Sources = None,
     entity: export.Entities = None,
-    min_confidence: export.MinConfidence = 0,
+    min_confidence: export.MinConfidence = None,
+    level: export.Level = export.LevelChoice.entity,
     aliases: export.AliasFile = None,
     timezone: export.Timezone = None,
     title: Annotated[
@@ -30,7 +31,7 @@ def report(
     """
     from attitude_core.spark.report.job import ReportSettings, write_report
 
-    selection = export.select(since, until, source, entity, min_confidence)
+    selection = export.select(since, until, source, entity, min_confidence, level)
     settings = ReportSettings(selection, aliases, timezone, by.value if by else None, master, title)
     made = write_report(store, to, settings)
     export.warn_of_unmatched(aliases, made.unused_aliases, made.unmatched)

@@ -88,6 +88,8 @@ def _slices(table: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
 def _cells(column: pa.Array, decimal_comma: bool) -> list[Any]:
     if pa.types.is_list(column.type):
         values = [spans[0]["text"] if spans else None for spans in column.to_pylist()]
+    elif pa.types.is_struct(column.type):
+        values = [span and span["text"] for span in column.to_pylist()]
     elif pa.types.is_floating(column.type):
         numbers = column.cast(pa.string())
         return (pc.replace_substring(numbers, ".", ",") if decimal_comma else numbers).to_pylist()

@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from attitude_core.export.selection import Period, period_starts
+from attitude_core.store.views.view import Period, period_starts
 
 _KEYS = ["subject", "object", "label", "story"]
 # A story counts once, in the period of its earliest document that has this attitude.

@@ -1,52 +1,71 @@
-"""Which documents and rows are wanted, and the periods that they fall in."""
+"""What a user asks of a store, and the view that answers it."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import reduce
-from typing import Literal
-
-import pyarrow as pa
-import pyarrow.compute as pc
+from typing import NamedTuple, get_args
 
 from attitude_core.errors import AttitudesError
+from attitude_core.store.views.aliases import Aliases
+from attitude_core.store.views.names import Level, StoredEntity, find_entities, resolve_names, shown_source, usual_types
+from attitude_core.store.views.view import View
 
-Period = Literal["day", "week", "month"]
+_SOURCES_LISTED = 20
+
+
+class Resolved(NamedTuple):
+    view: View
+    types: dict[str, str]  # the usual type of each shown name, the most frequent name first
+    unused_aliases: list[str]  # explains the aliases that met no entity and no source
+    unmatched: list[str]  # explains the entities and sources that were asked for in vain
 
 
 @dataclass(frozen=True)
 class Selection:
-    """A row must meet every condition that is given, and any one of several sources or entities."""
+    """A row must meet every condition that is given, and any one of several sources or entities.
+
+    Findings below the model's own threshold are shown only if `min_confidence` is given and they reach it.
+    """
 
     since: date | None = None
     until: date | None = None
     sources: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()
-    min_confidence: float = 0
+    min_confidence: float | None = None
+    level: Level = "entity"
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:
             raise AttitudesError(f"--since {self.since} is after --until {self.until}.")
+        if self.level not in get_args(Level):
+            raise AttitudesError(f"There is no level {self.level!r}. The levels are: {', '.join(get_args(Level))}.")
 
-    def documents(self, batch: pa.RecordBatch, timezone: str) -> pa.RecordBatch:
-        """An undated document is outside every range of dates."""
-        conditions = []
-        if self.since:
-            conditions.append(pc.greater_equal(period_starts(batch["date"], "day", timezone), self.since))
-        if self.until:
-            conditions.append(pc.less_equal(period_starts(batch["date"], "day", timezone), self.until))
-        if self.sources:
-            conditions.append(pc.is_in(pc.utf8_lower(batch["source"]), pc.utf8_lower(pa.array(self.sources))))
-        return batch.filter(reduce(pc.and_, conditions)) if conditions else batch
+    def resolve(
+        self, counts: Mapping[StoredEntity, int], sources: Collection[str], aliases: Aliases, timezone: str
+    ) -> Resolved:
+        """`counts` and `sources` must cover the whole store, so that a name is the same under every filter."""
+        shown, unused = resolve_names(counts, sources, aliases, self.level)
+        entities = find_entities(self.entities, shown)
+        unmatched = [f"no document has the entity {name!r}" for name, found in entities.items() if not found]
 
-    def unknown_sources(self, stored: set[str]) -> list[str]:
-        """A message for each source that is asked for and is not among the `stored`."""
-        known = {source.lower() for source in stored}
-        choices = ", ".join(sorted(stored)[:20]) + (" and more" if len(stored) > 20 else "") or "none"
-        unknown = (source for source in self.sources if source.lower() not in known)
-        return [f"no document has the source {source!r}. The store has: {choices}" for source in unknown]
-
-
-def period_starts(dates: pa.Array, period: Period, timezone: str) -> pa.Array:
-    """The first day of each moment's period, by the clocks of `timezone`. A week starts on Monday."""
-    local = pc.local_timestamp(dates.cast(pa.timestamp("us", timezone)))
-    return pc.floor_temporal(local, unit=period, week_starts_monday=True).cast(pa.date32())
+        known = sorted({shown_source(source, aliases) for source in sources})
+        asked = {name: shown_source(name, aliases).lower() for name in self.sources}
+        wanted = {source for source in known if source.lower() in asked.values()}
+        choices = ", ".join(known[:_SOURCES_LISTED]) + (" and more" if known[_SOURCES_LISTED:] else "") or "none"
+        unmatched += [
+            f"no document has the source {name!r}. The store has: {choices}"
+            for name, key in asked.items()
+            if key not in map(str.lower, wanted)
+        ]
+        view = View(
+            timezone=timezone,
+            level=self.level,
+            aliases=aliases,
+            changes={stored: entity for stored, entity in shown.items() if entity != stored[:2]},
+            since=self.since,
+            until=self.until,
+            sources=frozenset(wanted) if self.sources else None,
+            entities=frozenset().union(*entities.values()) if self.entities else None,
+            min_confidence=self.min_confidence,
+        )
+        return Resolved(view, usual_types(shown, counts), unused, unmatched)

@@ -13,9 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from attitude_core.export.selection import Period, period_starts
-from attitude_core.store.views.tables import flat_rows, stored_columns
-from attitude_core.store.views.view import View
+from attitude_core.store.views.tables import flat_rows
+from attitude_core.store.views.view import Period, View, period_starts
 
 LABELS = ("pos", "neg", "neu")
 LEVELS = (0, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -26,7 +25,6 @@ UNDATED = date.max.toordinal() + 1
 TOPIC_BITS = 32
 STORY_BUCKETS = 2**22
 
-COLUMNS = [*stored_columns("attitudes"), "sentiments"]
 FACTS = pa.schema(
     {
         "topic": pa.int64(),
@@ -55,7 +53,7 @@ class Codebook:
     reprinted: np.ndarray
 
     def facts(self, documents: pa.RecordBatch) -> Iterator[pa.Table]:
-        """The rows of `export`'s tables `attitudes` and `entities`, for a batch of `COLUMNS`."""
+        """The rows of `export`'s tables `attitudes` and `entities`, for a batch of stored documents."""
         buckets = [crc32(story.encode()) % STORY_BUCKETS for story in documents["story"].to_pylist()]
         stories = pc.if_else(pa.array(self.reprinted[buckets]), documents["story"], None)
         documents = documents.set_column(documents.schema.get_field_index("story"), "story", stories)

@@ -7,10 +7,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from attitude_core.export.selection import period_starts
 from attitude_core.records import Span
 from attitude_core.report import facts
+from attitude_core.store.views.names import stored_entities
 from attitude_core.store.views.tables import flat_rows
+from attitude_core.store.views.view import period_starts
 
 PLAIN, SUBJECT, OBJECT = range(3)
 Piece = tuple[int, str]  # a role and its text
@@ -20,7 +21,6 @@ MAX_NAME_CHARS = 200
 MAX_URL_CHARS = 2000
 CONTEXT_CHARS = 110
 
-COLUMNS = [*facts.COLUMNS, "text"]
 QUOTES = pa.schema(
     {
         "rank": pa.int32(),
@@ -29,6 +29,7 @@ QUOTES = pa.schema(
         "facet": pa.int32(),
         "confidence": pa.float64(),
         "basis": pa.string(),
+        "kind": pa.string(),
         "day": pa.date32(),
         **dict.fromkeys(("story", "doc_id", "url", "title", "source"), pa.string()),
         "roles": pa.list_(pa.int8()),
@@ -38,8 +39,10 @@ QUOTES = pa.schema(
 
 
 def quote(documents: pa.RecordBatch, codebook: facts.Codebook, ranks: Mapping[tuple[str, int], int]) -> pa.Table:
-    """A row for each (doc_id, topic) in `ranks` that is among the `documents`, which have `COLUMNS`."""
+    """A row for each (doc_id, topic) in `ranks` that is among the `documents`, which have their `text`."""
     stored = {document["doc_id"]: document for document in documents.to_pylist()}
+    for document, entities in zip(stored.values(), stored_entities(documents, codebook.view.level), strict=True):
+        document["shown"] = {entity[0]: codebook.view.shown(entity)[0] for entity in entities}
     quotes = []
     for table in ("attitudes", "sentiments", "entities"):
         rows = flat_rows(documents, table, codebook.view)
@@ -50,7 +53,7 @@ def quote(documents: pa.RecordBatch, codebook: facts.Codebook, ranks: Mapping[tu
         for row, day, topic, label, facet in zip(rows.drop_columns("date").to_pylist(), days, *codes, strict=True):
             if (rank := ranks.get((row["doc_id"], topic))) is None:
                 continue
-            pieces = _pieces(row, stored[row["doc_id"]], codebook)
+            pieces = _pieces(row, stored[row["doc_id"]])
             coded = {"rank": rank, "topic": topic, "label": label, "facet": facet, "day": day}
             texts = {name: row[name] and clip(row[name]) for name in ("title", "source")}
             texts["url"] = row["url"] if len(row["url"] or "") <= MAX_URL_CHARS else None
@@ -93,16 +96,13 @@ def clip(text: str) -> str:
     return text if len(text) <= MAX_NAME_CHARS else f"{text[:MAX_NAME_CHARS]}…"
 
 
-def _pieces(row: dict[str, Any], document: dict[str, Any], codebook: facts.Codebook) -> list[Piece]:
-    def mentions(name: str | None) -> list[Span]:
-        found = []
-        for entity in document["entities"]:
-            stored = entity["name"], entity["type"]
-            if codebook.view.changes.get(stored, stored)[0] == name:
-                found += entity["mentions"]
-        return found
+def _pieces(row: dict[str, Any], document: dict[str, Any]) -> list[Piece]:
+    def mentions(end: str) -> list[Span]:
+        """The words that stand for this end, such as a pronoun, and then the entity's names."""
+        entities = (entity for entity in document["entities"] if document["shown"][entity["name"]] == row.get(end))
+        return [*filter(None, [row.get(f"{end}_words")]), *(span for entity in entities for span in entity["mentions"])]
 
-    subjects, objects = mentions(row.get("subject")), mentions(row.get("object", row.get("entity")))
+    subjects, objects = mentions("subject"), mentions("object") or mentions("entity")
     if row.get("evidence"):
         return shorten(highlight(row["evidence"][0], subjects, objects))
     # A neutral entity has no evidence, so the words around its first mention stand for it.

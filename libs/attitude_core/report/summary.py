@@ -84,5 +84,5 @@ def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_facets: np.
         # Rounded down, so that what shows as 90% passes the filter for 90%.
         "percent": [None if sure is None else int(sure * 100 + 1e-9) for sure in quotes["confidence"].to_pylist()],
         "implied": [int(basis == "background") for basis in quotes["basis"].to_pylist()],
-        **{name: quotes[name].to_pylist() for name in ("label", "roles", "pieces")},
+        **{name: quotes[name].to_pylist() for name in ("label", "kind", "roles", "pieces")},
     }

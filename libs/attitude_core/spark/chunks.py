@@ -24,7 +24,7 @@ from attitude_core.sources.news.records import Rejected, Row
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
-from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, Chunk, Part, fingerprint
+from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, WEAK, Chunk, Part, fingerprint
 from attitude_core.store.signatures import signature
 from attitude_core.store.store import row_groups
 from attitude_core.store.writer import write_part
@@ -145,7 +145,7 @@ def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
 
     def documents() -> Iterator[pa.Table]:
         for articles in _articles(task):
-            outcome = model.extract(articles["title"], articles["text"])
+            outcome = model.extract(articles["title"], articles["text"], weak=True)
             failed = outcome["error"].is_valid()
             for article, error in zip(articles.filter(failed).to_pylist(), outcome["error"].drop_null(), strict=True):
                 reason, _, detail = error.as_py().partition(": ")
@@ -153,7 +153,7 @@ def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
                 rejected.append(Rejected.of(record.fault(reason, detail), article["file"])._asdict())
                 failures[article["doc_id"]] = reason
             counts.extend(pc.list_value_length(outcome["attitudes"]).to_pylist())
-            for name in RESULT.names:
+            for name in (*RESULT.names, *WEAK.names):
                 articles = articles.append_column(name, outcome[name])
             yield _stamped(articles, model.id, task.chunk).filter(pc.invert(failed))
 

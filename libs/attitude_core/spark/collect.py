@@ -33,7 +33,7 @@ from attitude_core.spark.tasks import task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import fingerprint
 from attitude_core.store.reprints import mark_reprints
-from attitude_core.store.views.aliases import read_aliases
+from attitude_core.store.views.aliases import Aliases, read_aliases
 from attitude_core.supervision.guards import GUARDS, check_names
 from attitude_core.supervision.labelling import Finding, Rule, TitleAnalysis, decide, named_votes
 from attitude_core.supervision.pair_files import read_pairs
@@ -88,7 +88,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     root = out if isinstance(out, Location) else Location.parse(out)
     check_names(settings.guards)
     pairs_file, pairs = read_pairs(settings.pairs) if settings.pairs else (None, [])
-    aliases = _aliases(settings.aliases) if settings.aliases else {}
+    aliases = read_aliases(settings.aliases)
     edition = collected.next_edition(root, pairs_file)
     files = list(input_files(inputs, root))
     frames = read_frames()
@@ -102,7 +102,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
             unreadable = job.read_archive(len(files))
             if unreadable and edition > 1:
                 raise AttitudesError(f"{unreadable[0]} {root} is left as it was, since the new corpus would lack news.")
-            names = Names(job.read_titles(polar_matcher(frames), settings.guards), aliases)
+            names = _names(job.read_titles(polar_matcher(frames), settings.guards), aliases)
             stories = job.stories(job.titles.where("voted"))
             if pairs_file is None:
                 pairs_file, pairs = _mined_pairs(stories, names, settings)
@@ -139,9 +139,11 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     return Collected(manifest.counts, [pair for pair in pairs if pair.line not in met], unreadable)
 
 
-def _aliases(path: Path) -> dict[str, str]:
-    aliases = read_aliases(path)
-    return {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()}
+def _names(joined: dict[str, str], aliases: Aliases) -> Names:
+    return Names(
+        {match_key(name): shown for name, shown in joined.items() if not aliases.undo(name, shown)},
+        {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()},
+    )
 
 
 def _sift(prefilter: TitlePrefilter | None, document: Document, position: int) -> dict[str, Any]:
@@ -229,7 +231,7 @@ class _CollectJob:
             else:
                 counts[name, kind] = count
         self.counts["repeats"] = titled - self.counts["titles"]
-        return {match_key(name): shown for (name, _), shown in join_names(counts).items()}
+        return {name: shown for (name, _), shown in join_names(counts).items()}
 
     def stories(self, titles: DataFrame) -> list[_Story]:
         """The titles, earliest first, each with the story that its article tells."""

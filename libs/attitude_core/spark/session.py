@@ -58,6 +58,17 @@ def spark_session(name: str, master: str | None = None) -> Iterator[SparkSession
         raise AttitudesError(f"Spark's Java process has gone, perhaps killed for lack of memory: {error}") from error
 
 
+@contextmanager
+def temporary_setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
+    """The session may be the caller's, so it is left as it was found."""
+    earlier = spark.conf.get(key, None)
+    spark.conf.set(key, value)
+    try:
+        yield
+    finally:
+        spark.conf.unset(key) if earlier is None else spark.conf.set(key, earlier)
+
+
 def check_java() -> None:
     java = str(Path(os.environ["JAVA_HOME"], "bin", "java")) if os.environ.get("JAVA_HOME") else "java"
     try:

@@ -17,7 +17,7 @@ from attitude_core.garbage import gc_frozen
 from attitude_core.io.batching import batched_by_size
 from attitude_core.nn import bundle
 from attitude_core.records import Article
-from attitude_core.store.format import RESULT
+from attitude_core.store.format import RESULT, WEAK
 from attitude_core.supervision.pair_files import read_pairs
 from attitude_core.supervision.pairs import Pair, match_key
 from attitude_core.tracking.registry import resolve_model
@@ -94,18 +94,19 @@ class ShippedModel:
         files = {name: (model.folder / name).read_bytes() for name in (bundle.MANIFEST, bundle.WEIGHTS)}
         return cls(model.id, spark.sparkContext.broadcast(files), spark.sparkContext.broadcast(model.background))
 
-    def extract(self, titles: pa.Array, texts: pa.Array) -> pa.Table:
-        """A row of OUTCOME for each article."""
+    def extract(self, titles: pa.Array, texts: pa.Array, weak: bool = False) -> pa.Table:
+        """A row of OUTCOME for each article. With `weak` it has the columns of WEAK too."""
+        schema = pa.schema([*OUTCOME, *WEAK]) if weak else OUTCOME
         batches = []
         given = (Article(title.as_py() or "", text.as_py() or "") for title, text in zip(titles, texts, strict=True))
         for articles in batched_by_size(given, lambda article: sum(map(len, article)), BATCH_CHARS, BATCH_ROWS):
             with gc_frozen():
-                batches.append(self._outcomes(articles))
-        return pa.Table.from_batches(batches, OUTCOME)
+                batches.append(self._outcomes(articles, weak, schema))
+        return pa.Table.from_batches(batches, schema)
 
-    def _outcomes(self, articles: list[Article]) -> pa.RecordBatch:
-        results = self._extractor().extract(articles)
-        return pa.RecordBatch.from_pylist([{**result, "model": self.id} for result in results], OUTCOME)
+    def _outcomes(self, articles: list[Article], weak: bool, schema: pa.Schema) -> pa.RecordBatch:
+        results = self._extractor().extract(articles, weak=weak)
+        return pa.RecordBatch.from_pylist([{**result, "model": self.id} for result in results], schema)
 
     def _extractor(self) -> "Extractor":
         from attitude_core.models.extractor import Extractor  # the driver needs no torch

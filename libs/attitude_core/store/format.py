@@ -1,29 +1,37 @@
-"""Format 1 of the store. Stores outlive releases: nothing here may change its meaning, the hashes included."""
+"""The store's format. Stores outlive releases: nothing here may change its meaning, the hashes included.
+
+Format 2 only added fields to `documents`. A part that format 1 wrote is read with nulls in their place.
+"""
 
 from datetime import date, datetime
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import pyarrow as pa
 from pydantic import BaseModel
 
-VERSION = 1
+from attitude_core.records import Result
+
+VERSION = 2
 MARKER = "attitudes-store.json"
 MANIFEST = "chunk.json"
 
-_SPANS = pa.list_(
-    pa.struct([("field", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("text", pa.string())])
-)
-_VERDICT = [("label", pa.string()), ("confidence", pa.float64()), ("evidence", _SPANS)]
-RESULT = pa.schema(
-    {
-        "entities": pa.list_(pa.struct([("name", pa.string()), ("type", pa.string()), ("mentions", _SPANS)])),
-        "attitudes": pa.list_(
-            pa.struct([("subject", pa.string()), ("object", pa.string()), *_VERDICT, ("basis", pa.string())])
-        ),
-        "sentiments": pa.list_(pa.struct([("entity", pa.string()), *_VERDICT])),
-    }
-)
+
+def arrow_type(annotation: Any) -> pa.DataType:
+    """The type that holds one of `records`, which is the one place where a result's fields are listed."""
+    if is_typeddict(annotation):
+        return pa.struct({name: arrow_type(field) for name, field in get_type_hints(annotation).items()})
+    if not (arguments := get_args(annotation)):
+        return {str: pa.string(), int: pa.int32(), float: pa.float64()}[annotation]
+    if get_origin(annotation) is list:
+        return pa.list_(arrow_type(arguments[0]))
+    return arrow_type(type(arguments[0]) if get_origin(annotation) is Literal else arguments[0])  # or `X | None`
+
+
+_RESULT = pa.schema(arrow_type(Result))
+RESULT = pa.schema(map(_RESULT.field, ("entities", "attitudes", "sentiments")))
+# Findings below the model's threshold have columns of their own, so that no reader meets them unasked.
+WEAK = pa.schema(map(_RESULT.field, ("weak_attitudes", "weak_sentiments")))
 ARTICLE = pa.schema(
     {
         "doc_id": pa.string(),
@@ -39,7 +47,7 @@ ARTICLE = pa.schema(
     }
 )
 MARKS = pa.schema({"story": pa.string(), "reprint": pa.bool_(), "model": pa.string(), "chunk": pa.int32()})
-DOCUMENTS = pa.schema([*ARTICLE, *MARKS, *RESULT])
+DOCUMENTS = pa.schema([*ARTICLE, *MARKS, *RESULT, *WEAK])
 REJECTED = pa.schema(
     {
         "file": pa.string(),

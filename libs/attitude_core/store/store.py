@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
-from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
+from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, WEAK, Chunk, Marker, Part, Run, TableName
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -29,7 +29,7 @@ class Store:
         root = uri if isinstance(uri, Location) else Location.parse(uri)
         if not is_store(root):
             raise AttitudesError(f"{root} is not a store: it has no {MARKER}. `attitudes score --out` writes stores.")
-        version = _read_record(root / MARKER, Marker).format_version
+        version = format_version(root)
         if version > VERSION:
             raise AttitudesError(
                 f"{root} has store format {version}, and this release reads up to format {VERSION}. Upgrade attitudes."
@@ -60,6 +60,8 @@ class Store:
                 for group in row_groups(file, list({*names, "doc_id"})):
                     if len(replaced):
                         group = group.filter(pc.invert(pc.is_in(group["doc_id"], replaced)))
+                    for field in (field for field in WEAK if field.name not in group.column_names):
+                        group = group.append_column(field, pa.nulls(len(group), field.type))
                     yield from group.select(names).cast(schema).to_batches(max_chunksize=1024)
 
         return pa.RecordBatchReader.from_batches(schema, batches())
@@ -107,6 +109,10 @@ class Store:
 
 def is_store(root: Location) -> bool:
     return not root.is_file() and (root / MARKER).exists()
+
+
+def format_version(root: Location) -> int:
+    return _read_record(root / MARKER, Marker).format_version
 
 
 def chunk_folder(root: Location, number: int) -> Location:

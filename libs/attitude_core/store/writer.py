@@ -12,7 +12,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write, publish
 from attitude_core.io.location import Location
 from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
-from attitude_core.store.store import Store, chunk_folder, is_store, last_chunk_number
+from attitude_core.store.store import Store, chunk_folder, format_version, is_store, last_chunk_number
 
 _FOUND_IN_EMPTY_FOLDERS = (UNFINISHED_PREFIX, "lost+found", ".DS_Store")
 
@@ -30,13 +30,17 @@ def open_or_create(root: Location) -> Store:
         raise AttitudesError(f"{root} is a file, and a store is a folder. Give a new folder, an empty one or a store.")
     names = [name for name in root.names() if not name.startswith(_FOUND_IN_EMPTY_FOLDERS)]
     if not names:
-        atomic_write(root / MARKER, Marker(format_version=VERSION).model_dump_json().encode())
+        _write_marker(root)
     elif not is_store(root):
         raise AttitudesError(
             f"{root} is not a store and holds something else, such as {names[0]}. "
             "Give a new folder, an empty one or a store."
         )
     return Store.open(root)
+
+
+def _write_marker(root: Location) -> None:
+    atomic_write(root / MARKER, Marker(format_version=VERSION).model_dump_json().encode())
 
 
 def new_run_id() -> str:
@@ -88,6 +92,8 @@ class Writer:
             written, part.name = self.scratch / part.name, f"part-{order:05d}.parquet"
             written.move((staged / part.table).create() / part.name)
         (staged / MANIFEST).write_bytes(chunk.model_dump_json().encode())
+        if format_version(root) < VERSION:
+            _write_marker(root)  # first, or an earlier release could compact the new fields away
         # Whoever has a scratch folder by now has opened the store before this chunk, and so can never publish.
         rivals = [name for name in self.scratch.parent.names() if name != self.run]
         if self.is_overtaken() or not publish(staged, chunk_folder(root, chunk.number), MANIFEST):

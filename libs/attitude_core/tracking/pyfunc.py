@@ -8,7 +8,9 @@ from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
 from attitude_core.models.extractor import Extractor
-from attitude_core.records import Article
+from attitude_core.records import Article, Attitude, Span
+
+_SPANS = [name for name, kind in Attitude.__annotations__.items() if kind == Span | None]
 
 
 class AttitudesModel(PythonModel):
@@ -22,7 +24,10 @@ class AttitudesModel(PythonModel):
         articles = [
             Article(*(cell if isinstance(cell, str) else "" for cell in row)) for row in fields.itertuples(index=False)
         ]
-        results = [{**result, "error": result.get("error", "")} for result in self._extractor.extract(articles)]
+        results: list[Any] = [{"error": "", **result} for result in self._extractor.extract(articles)]
+        for attitude in (attitude for result in results for attitude in result["attitudes"]):
+            # MLflow's `spark_udf` fails on a null struct, so a span that is missing has nulls for its fields.
+            attitude |= {name: dict.fromkeys(Span.__annotations__) for name in _SPANS if attitude[name] is None}
         return pd.DataFrame(results, columns=["entities", "attitudes", "sentiments", "error"], index=model_input.index)
 
 

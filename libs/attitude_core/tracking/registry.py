@@ -53,20 +53,20 @@ def log_model(folder: Path, registered_name: str | None = None) -> str:
 
 
 def _signature() -> Any:
+    import pyarrow as pa
     from mlflow.models import ModelSignature
     from mlflow.types.schema import Array, ColSpec, Object, Property, Schema
 
-    def records(**fields: Any) -> Array:
-        return Array(Object([Property(name, kind) for name, kind in fields.items()]))
+    from attitude_core.store.format import RESULT
 
-    spans = records(field="string", start="long", end="long", text="string")
-    finding = {"label": "string", "confidence": "double", "evidence": spans}
-    outputs: list[Any] = [
-        ColSpec(records(name="string", type="string", mentions=spans), "entities"),
-        ColSpec(records(subject="string", object="string", **finding, basis="string"), "attitudes"),
-        ColSpec(records(entity="string", **finding), "sentiments"),
-        ColSpec("string", "error"),
-    ]
+    def mlflow_type(kind: pa.DataType) -> Any:
+        if pa.types.is_list(kind):
+            return Array(mlflow_type(kind.value_type))
+        if pa.types.is_struct(kind):
+            return Object([Property(field.name, mlflow_type(field.type), required=False) for field in kind])
+        return "long" if pa.types.is_integer(kind) else str(kind)
+
+    outputs: list[Any] = [*(ColSpec(mlflow_type(f.type), f.name) for f in RESULT), ColSpec("string", "error")]
     return ModelSignature(
         Schema([ColSpec("string", "title", required=False), ColSpec("string", "text")]), Schema(outputs)
     )

@@ -74,6 +74,26 @@ def test_an_undated_page_says_what_it_left_out(browser, cut):
             assert words in page.inner_text("main")
 
 
+def test_a_report_of_countries_leaves_the_session_as_it_was(spark, browser, tmp_path):
+    types = {"Анна Светлова": "PER", "Лесландия": "LOC", "Озерия": "LOC"}
+    attitudes = [("Анна Светлова", name, "neg", 0.3, "осудила") for name in ("Лесландия", "Озерия")]
+    row = scored_document("1", attitudes, types, source="amp.news.example")
+    row["entities"][0]["country"] = "Озерия"
+    row["attitudes"][0]["kind"] = "criticise"
+    row |= {"attitudes": [], "weak_attitudes": row["attitudes"], "weak_sentiments": []}
+    add_chunk(tmp_path / "store", [[row]])
+    before = spark.conf.getAll
+    with pytest.raises(SystemExit, match="0"):
+        options = "--level country --min-confidence 0.2 --source news.example".split()
+        main(["report", str(tmp_path / "store"), "--to", str(tmp_path / "report.html"), *options])
+    assert spark.conf.getAll == before
+    with opened(browser, tmp_path / "report.html") as page:
+        assert page.locator(".pairs .row").count() == 1
+        assert "Озерия" in page.inner_text(".pairs .row")
+        assert page.inner_text(".quote mark.subject") == "Анна Светлова"
+        assert "criticise · news.example" in page.inner_text(".quote .facts")
+
+
 def test_an_empty_store_gives_a_page_that_says_so(spark, browser, tmp_path, capsys):
     open_or_create(Location.parse(tmp_path / "store"))
     with pytest.raises(SystemExit, match="0"):

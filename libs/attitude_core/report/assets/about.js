@@ -8,7 +8,7 @@ function selectionWords() {
     until && `until ${dayName(until)}`,
     sources.length && `in ${sources.join(", ")}`,
     names.length && `about ${names.join(", ")}`,
-    least && `with confidence from ${least}`,
+    least != null && `with confidence from ${least}`,
   ].filter(Boolean).join(", ");
 }
 
@@ -57,6 +57,7 @@ function aboutView() {
     list(
       `Made on ${dayName(about.made)} from “${data.name}”. Dates are in the time zone ${about.timezone}.`,
       models.length && `Scored by ${models.join(", ")}.`,
+      about.selection.level === "country" && "Officials and state bodies are shown as their countries.",
       about.aliases && `Aliases from ${about.aliases} are applied.`,
     ),
   );

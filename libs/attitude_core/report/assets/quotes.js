@@ -41,7 +41,7 @@ function quoteCard(quote, topic) {
   const sentence = quote.pieces.map((text, index) => (quote.roles[index] ? h(marks[quote.roles[index]], text) : text));
   const title = quote.title || quote.url;
   const isLink = /^https?:\/\//i.test(quote.url ?? "");
-  const facts = [quote.day && dayName(quote.day), quote.source, quote.percent != null && `confidence ${quote.percent}%`];
+  const facts = [quote.kind, quote.day && dayName(quote.day), quote.source, quote.percent != null && `confidence ${quote.percent}%`];
   if (quote.implied) facts.unshift("implied by background, not stated here");
   return h(
     `article.quote.${LABELS[quote.label]}`,

@@ -15,24 +15,25 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.selection import Period, Selection, period_starts
+from attitude_core.export.selection import Resolved, Selection
 from attitude_core.io.atomic import atomic_write
 from attitude_core.io.location import Location
 from attitude_core.report import facts, quotes
 from attitude_core.report.page import MAX_BYTES, render
 from attitude_core.report.summary import Summary
 from attitude_core.spark.report.counts import Limits, count_cells, keep_topics, reprinted_buckets, sample_quotes
-from attitude_core.spark.session import spark_session
+from attitude_core.spark.session import spark_session, temporary_setting
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS
 from attitude_core.store.views.aliases import Aliases, read_aliases
-from attitude_core.store.views.names import ShownNames, count_names, resolve_names
-from attitude_core.store.views.view import View, refuse_to_overwrite_inputs, view_timezone
+from attitude_core.store.views.names import Level, count_names, entity_columns, stored_sources
+from attitude_core.store.views.tables import stored_columns
+from attitude_core.store.views.view import Period, View, period_starts, refuse_to_overwrite_inputs, view_timezone
 
 _DOCUMENTS_A_TASK = 50_000
-_NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "documents": pa.int64()})
+_NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "country": pa.string(), "documents": pa.int64()})
 _OUTLINE = pa.schema(map(DOCUMENTS.field, ("source", "date", "story", "reprint")))
 _FACETS = pa.schema({"facet": pa.int32(), "reprint": pa.int32()})
 
@@ -77,39 +78,38 @@ def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings
     if not target.name.lower().endswith((".html", ".htm")):
         raise AttitudesError(f"A report is a web page, and {to} does not end in .html.")
     refuse_to_overwrite_inputs(target, store, settings.aliases)
-    aliases = read_aliases(settings.aliases) if settings.aliases else None
+    aliases = read_aliases(settings.aliases)
     timezone = view_timezone(store, settings.timezone)
     with spark_session("attitudes report", settings.master) as spark:
         with stage(spark, f"Joining the names of {sum(store.models.values()):,} documents."):
-            names = _resolve_names(spark, store, aliases, settings.selection)
-        view = View(timezone, settings.selection, names.changes, names.wanted)
-        summary = summarize(spark, store, view, names, settings)
-        if settings.selection.sources:
-            sources = _scan(spark, store, _OUTLINE.names, _as_tables, _OUTLINE).select("source").dropna().distinct()
-            names.unmatched.extend(settings.selection.unknown_sources(set(sources.toArrow()["source"].to_pylist())))
+            view, types, unused, unmatched = _resolve(spark, store, settings.selection, aliases, timezone)
+        # The cache's dictionary hashes a long by joining its halves with XOR, so all entities' topics would collide.
+        with temporary_setting(spark, "spark.sql.inMemoryColumnarStorage.compressed", "false"):
+            summary = summarize(spark, store, view, types, settings)
     page = render(summary, settings.max_bytes)
     atomic_write(target, page.html)
     documents, all_pairs = pc.sum(summary.volume["documents"]).as_py() or 0, summary.about["pairs"]["topics"]
-    return Reported(documents, page.pairs, all_pairs, page.quotes, len(page.html), names.unused, names.unmatched)
+    return Reported(documents, page.pairs, all_pairs, page.quotes, len(page.html), unused, unmatched)
 
 
-def summarize(spark: SparkSession, store: Store, view: View, names: ShownNames, settings: ReportSettings) -> Summary:
-    # The cache's dictionary hashes a long by joining its halves with XOR, so all entities' topics would collide.
-    spark.conf.set("spark.sql.inMemoryColumnarStorage.compressed", "false")
+def summarize(
+    spark: SparkSession, store: Store, view: View, types: dict[str, str], settings: ReportSettings
+) -> Summary:
     scan = partial(_scan, spark, store)
     with stage(spark, "Counting documents by period and source."):
         outline = scan(_OUTLINE.names, partial(_outline, view), _OUTLINE).persist(StorageLevel.DISK_ONLY)
         by, sources, all_sources = _choose_axes(outline, view.timezone)
         reprinted = reprinted_buckets(outline)
         outline.unpersist()
-        numbers = {name: number for number, name in enumerate(names.types)}
+        numbers = {name: number for number, name in enumerate(types)}
         codebook = spark.sparkContext.broadcast(facts.Codebook(view, numbers, settings.by or by, sources, reprinted))
         facets = scan(_OUTLINE.names, partial(_document_facets, codebook), _FACETS)
         volume = (
             facets.groupBy("facet").agg(F.count("*").alias("documents"), F.sum("reprint").alias("reprints")).toArrow()
         )
 
-    found = scan(facts.COLUMNS, partial(_facts, codebook), facts.FACTS).persist(StorageLevel.DISK_ONLY)
+    columns = stored_columns(view, "attitudes", "entities")
+    found = scan(columns, partial(_facts, codebook), facts.FACTS).persist(StorageLevel.DISK_ONLY)
     cells = count_cells(found, _task_count(spark, store)).persist(StorageLevel.DISK_ONLY)
     try:
         with stage(spark, "Counting the stories of each pair and entity."):
@@ -123,16 +123,21 @@ def summarize(spark: SparkSession, store: Store, view: View, names: ShownNames, 
     with stage(spark, "Reading those sentences."):
         keys = zip(sample["doc_id"].to_pylist(), sample["topic"].to_pylist(), strict=True)
         ranks = spark.sparkContext.broadcast({key: rank for rank, key in enumerate(keys)})
-        quoted = scan(quotes.COLUMNS, partial(_quotes, codebook, ranks), quotes.QUOTES).toArrow()
+        quoted = scan([*columns, "text"], partial(_quotes, codebook, ranks), quotes.QUOTES).toArrow()
     about = totals | _provenance(store, view, settings) | {"sources": all_sources}
     title = settings.title or store.root.name
-    return Summary(title, codebook.value, names.types, volume, kept_cells, quoted, about)
+    return Summary(title, codebook.value, types, volume, kept_cells, quoted, about)
 
 
-def _resolve_names(spark: SparkSession, store: Store, aliases: Aliases | None, selection: Selection) -> ShownNames:
-    counted = _scan(spark, store, ["entities"], _name_counts, _NAME_COUNTS).groupBy("name", "type").sum("documents")
-    rows = zip(*(column.to_pylist() for column in counted.toArrow().columns), strict=True)
-    return resolve_names({(name, kind): count for name, kind, count in rows}, aliases, selection.entities)
+def _resolve(spark: SparkSession, store: Store, selection: Selection, aliases: Aliases, timezone: str) -> Resolved:
+    names = _scan(spark, store, entity_columns(selection.level), partial(_name_counts, selection.level), _NAME_COUNTS)
+    counted = names.groupBy("name", "type", "country").sum("documents").toArrow()
+    counts = {(name, kind, country): n for name, kind, country, n in zip(*counted.to_pydict().values(), strict=True)}
+    sources: set[str] = set()
+    if selection.sources or aliases.rules:
+        distinct = _scan(spark, store, _OUTLINE.names, _as_tables, _OUTLINE).select("source").distinct()
+        sources = stored_sources(distinct.toArrow().to_batches())
+    return selection.resolve(counts, sources, aliases, timezone)
 
 
 def _choose_axes(outline: DataFrame, timezone: str) -> tuple[Period, tuple[str, ...], int]:
@@ -148,7 +153,7 @@ def _provenance(store: Store, view: View, settings: ReportSettings) -> dict[str,
         "made": datetime.now(UTC).date(),
         "models": store.models,
         "timezone": view.timezone,
-        "selection": view.selection,
+        "selection": settings.selection,
         "aliases": settings.aliases and settings.aliases.name,
     }
 
@@ -173,17 +178,16 @@ def _as_tables(documents: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 
 def _outline(view: View, documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    return _as_tables(view.selection.documents(batch, view.timezone) for batch in documents)
+    return _as_tables(map(view.documents, documents))
 
 
-def _name_counts(documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    rows = [{"name": name, "type": kind, "documents": count} for (name, kind), count in count_names(documents).items()]
-    yield pa.Table.from_pylist(rows, _NAME_COUNTS)
+def _name_counts(level: Level, documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    rows = ((*entity, count) for entity, count in count_names(documents, level).items())
+    yield pa.Table.from_pylist([dict(zip(_NAME_COUNTS.names, row, strict=True)) for row in rows], _NAME_COUNTS)
 
 
 def _document_facets(codebook: "Broadcast[facts.Codebook]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    view = codebook.value.view
-    for batch in (view.selection.documents(batch, view.timezone) for batch in documents):
+    for batch in map(codebook.value.view.documents, documents):
         yield pa.table({"facet": codebook.value.facets(batch), "reprint": batch["reprint"]})
 
 

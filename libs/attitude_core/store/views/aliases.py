@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,10 +30,28 @@ class AliasRule(NamedTuple):
 
 @dataclass(frozen=True)
 class Aliases:
-    """Both maps are by `entity_key`. `spellings` holds the rules whose two sides are one entity, as Россия → РФ."""
+    """Both maps are by `entity_key`. `spellings` holds the rules whose two sides are one entity, as Россия → РФ.
+
+    `kept` holds the names that are their own aliases, as Орлов → Орлов, and so are joined to no other.
+    """
 
     rules: dict[str, AliasRule] = field(default_factory=dict)
     spellings: dict[str, AliasRule] = field(default_factory=dict)
+    kept: set[str] = field(default_factory=set)
+
+    def undo(self, stored: str, joined: str) -> bool:
+        """Whether the file says what a stored name is, and so overrules its join with another."""
+        key = entity_key(stored)
+        is_named = key in self.rules or key in self.spellings or key in self._kept_keys
+        return stored in self.kept or (is_named and key != entity_key(joined))
+
+    @cached_property
+    def _kept_keys(self) -> set[str]:
+        return set(map(entity_key, self.kept))
+
+    def spelled(self, name: str) -> str:
+        rule = self.spellings.get(entity_key(name)) if self.spellings else None
+        return rule.name if rule else name
 
     def chain(self, key: str) -> list[AliasRule]:
         """The rules that lead from an entity to its final name."""
@@ -46,7 +65,9 @@ class Aliases:
         return chain
 
 
-def read_aliases(path: Path) -> Aliases:
+def read_aliases(path: Path | None) -> Aliases:
+    if path is None:
+        return Aliases()
     if not path.is_file():
         raise AttitudesError(f"There is no alias file at {path}.")
     with naming_file(path):
@@ -71,6 +92,7 @@ def _check(rules: list[AliasRule]) -> Aliases:
             earlier = aliases.spellings.setdefault(key, rule)
             agrees = earlier.name == rule.name
         else:
+            aliases.kept.add(rule.name)
             continue
         if not agrees:
             conflicts.append(f"{earlier} and {rule}")

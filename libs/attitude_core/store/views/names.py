@@ -1,8 +1,10 @@
-"""The name under which each stored entity is shown: joined across documents, and then aliased."""
+"""The name under which each stored entity and source is shown: joined, gathered by country, and then aliased."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,84 +13,98 @@ from attitude_core.entities.joining import join_names
 from attitude_core.morphology.known import entity_key, known_name
 from attitude_core.store.views.aliases import Aliases
 
-Entity = tuple[str, str]  # name and type
+Level = Literal["entity", "country"]
+StoredEntity = tuple[str, str, str | None]  # name, type and country
+ShownEntity = tuple[str, str]  # name and type
+
+_MIRROR = re.compile(r"\A(?:(?:amp|m|www)\.)+(?=[\w-]+(?:\.[\w-]+)+\Z)", re.I)
 
 
-class ShownNames(NamedTuple):
-    changes: dict[Entity, Entity]  # from stored to shown, where the two differ
-    types: dict[str, str]  # the usual type of each shown name, the most frequent name first
-    wanted: frozenset[str]  # the shown names of the entities that were asked for
-    unused: list[str]  # explains the aliases that met no entity
-    unmatched: list[str]  # explains the entities that were asked for in vain
+def entity_columns(level: Level) -> list[str]:
+    """What `stored_entities` reads."""
+    return ["entities"]
 
 
-def count_names(documents: Iterable[pa.RecordBatch]) -> Counter[Entity]:
-    """How many documents hold each entity, from their `entities` column."""
-    counts: Counter[Entity] = Counter()
-    for batch in documents:
-        entities = pc.list_flatten(batch["entities"])
-        counts.update(zip(entities.field("name").to_pylist(), entities.field("type").to_pylist(), strict=True))
-    return counts
+def stored_entities(documents: pa.RecordBatch, level: Level) -> Iterator[dict[StoredEntity, int]]:
+    """Each document's entities with their counts of mentions. The mentions are most of a store, and stay in Arrow."""
+    flat = documents["entities"].flatten()
+    entities = zip(*(flat.field(name).to_pylist() for name in ("name", "type", "country")), strict=True)
+    counted = zip(entities, pc.list_value_length(flat.field("mentions")).to_pylist(), strict=True)
+    return (dict(islice(counted, size or 0)) for size in pc.list_value_length(documents["entities"]).to_pylist())
+
+
+def count_names(documents: Iterable[pa.RecordBatch], level: Level) -> Counter[StoredEntity]:
+    """How many documents hold each entity."""
+    return Counter(entity for batch in documents for own in stored_entities(batch, level) for entity in own)
+
+
+def stored_sources(documents: Iterable[pa.RecordBatch]) -> set[str]:
+    return {source for batch in documents for source in batch["source"].unique().drop_null().to_pylist()}
+
+
+def shown_source(source: str, aliases: Aliases) -> str:
+    """A site's mobile and AMP mirrors are the site."""
+    site = _MIRROR.sub("", source)
+    chain = aliases.chain(entity_key(source)) or aliases.chain(entity_key(site))
+    name = chain[-1].name if chain else site
+    return source if source in aliases.kept else aliases.spelled(name)
 
 
 def resolve_names(
-    counts: Mapping[Entity, int], aliases: Aliases | None = None, asked: Sequence[str] = ()
-) -> ShownNames:
-    """`counts` must cover the whole store, so that a name is the same under every filter."""
-    joined = join_names(counts)
-    shown = {entity: (joined.get(entity, entity[0]), entity[1]) for entity in counts}
-    unused = []
-    if aliases is not None:
-        unused = _unused(aliases, shown)
-        shown = _apply(aliases, shown, counts)
-    totals: Counter[Entity] = Counter()
+    counts: Mapping[StoredEntity, int], sources: Collection[str], aliases: Aliases, level: Level
+) -> tuple[dict[StoredEntity, ShownEntity], list[str]]:
+    """What each entity is shown as, and the aliases that met no entity and no source."""
+    documents: Counter[tuple[str, str]] = Counter()
+    for entity, count in counts.items():
+        documents[entity[:2]] += count
+    joined = {stored: name for stored, name in join_names(documents).items() if not aliases.undo(stored[0], name)}
+    shown = {entity: (joined.get(entity[:2], entity[0]), entity[1]) for entity in counts}
+    gathered = {entity: (entity[2], "LOC") for entity in counts if entity[2] and level == "country"}
+    if not aliases.rules and not aliases.spellings:
+        return shown | gathered, []
+    names = {name for name, _ in (*shown.values(), *gathered.values())}
+    names |= {*sources, *(_MIRROR.sub("", source) for source in sources)}
+    used = {rule for key in set(map(entity_key, names)) for rule in aliases.chain(key)}
+    return _apply(aliases, shown | gathered, counts), [str(rule) for rule in aliases.rules.values() if rule not in used]
+
+
+def usual_types(shown: Mapping[StoredEntity, ShownEntity], counts: Mapping[StoredEntity, int]) -> dict[str, str]:
+    """The most frequent type of each shown name. The most frequent name comes first."""
+    totals: Counter[ShownEntity] = Counter()
     for stored, entity in shown.items():
         totals[entity] += counts[stored]
     types: dict[str, str] = {}
     for name, entity_type in sorted(totals, key=lambda entity: (-totals[entity], entity)):
         types.setdefault(name, entity_type)
-    changes = {stored: entity for stored, entity in shown.items() if entity != stored}
-    found = _find(asked, shown) if asked else {}
-    unmatched = [f"no document has the entity {name!r}" for name, matches in found.items() if not matches]
-    return ShownNames(changes, types, frozenset().union(*found.values()), unused, unmatched)
+    return types
 
 
-def _find(asked: Sequence[str], shown: dict[Entity, Entity]) -> dict[str, set[str]]:
-    """An entity answers to the name that is shown, and to each name that was joined or aliased to it."""
+def find_entities(asked: Sequence[str], shown: Mapping[StoredEntity, ShownEntity]) -> dict[str, set[str]]:
+    """An entity answers to the name that is shown, and to each stored name that is shown as it."""
     found: dict[str, set[str]] = {entity_key(name): set() for name in asked}
-    for (stored, _), (name, _) in shown.items():
+    for (stored, _, _), (name, _) in shown.items() if asked else ():
         for key in {entity_key(stored), entity_key(name)} & found.keys():
             found[key].add(name)
     return {name: found[entity_key(name)] for name in asked}
 
 
-def _apply(aliases: Aliases, joined: dict[Entity, Entity], counts: Mapping[Entity, int]) -> dict[Entity, Entity]:
+def _apply(
+    aliases: Aliases, joined: Mapping[StoredEntity, ShownEntity], counts: Mapping[StoredEntity, int]
+) -> dict[StoredEntity, ShownEntity]:
     keys = {stored: entity_key(name) for stored, (name, _) in joined.items()}
     targets = {entity_key(rule.name): rule.name for rule in reversed(aliases.rules.values())}
-    in_store: defaultdict[str, Counter[Entity]] = defaultdict(Counter)
-    for stored in sorted(stored for stored, key in keys.items() if key in targets):
+    in_store: defaultdict[str, Counter[ShownEntity]] = defaultdict(Counter)
+    for stored in sorted((stored for stored, key in keys.items() if key in targets), key=joined.__getitem__):
         in_store[keys[stored]][joined[stored]] += counts[stored]
 
     shown = {}
     for stored, (name, entity_type) in joined.items():
-        key = keys[stored]
-        if chain := aliases.chain(key):
+        if chain := aliases.chain(keys[stored]):
             key = entity_key(chain[-1].name)
             # An alias takes the spelling and type that its target has in the store, however the file wrote it.
             if key in in_store:
                 name, entity_type = in_store[key].most_common(1)[0][0]
             else:
                 name = known_name(targets[key]) or targets[key]
-        shown[stored] = (aliases.spellings[key].name if key in aliases.spellings else name, entity_type)
+        shown[stored] = aliases.spelled(name), entity_type
     return shown
-
-
-def _unused(aliases: Aliases, joined: dict[Entity, Entity]) -> list[str]:
-    present = {entity_key(name) for name, _ in joined.values()}
-    used = {rule for key in present & aliases.rules.keys() for rule in aliases.chain(key)}
-    joined_to = {entity_key(stored): name for (stored, _), (name, _) in joined.items() if name != stored}
-    return [
-        f"{rule}: {rule.alias} is shown as {joined_to[key]}, so write that" if key in joined_to else str(rule)
-        for key, rule in aliases.rules.items()
-        if rule not in used
-    ]

@@ -1,6 +1,7 @@
 """The flat tables, a batch of documents at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import reduce
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from attitude_core.sources.news.files import readable_name
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS, REJECTED, RESULT
-from attitude_core.store.views.names import Entity
+from attitude_core.store.views.names import StoredEntity, entity_columns, stored_entities
 from attitude_core.store.views.view import View
 
 Row = dict[str, Any]
@@ -17,20 +18,35 @@ Watch = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 
 _DOCUMENT_COLUMNS = ["doc_id", "url", "title", "date", "source", "model", "story", "reprint"]
 _REJECTED_COLUMNS = ["file", "position", "reason", "detail", "record"]
+
+
+def _texts(*names: str) -> list[pa.Field]:
+    return [pa.field(name, pa.string()) for name in names]
+
+
+# A finding's ends are the fields that name an entity.
+_ENDS = {"attitudes": ("subject", "object"), "sentiments": ("entity",)}
 _OWN_COLUMNS = {
     "documents": pa.struct([]),
-    "attitudes": RESULT.field("attitudes").type.value_type,
-    "sentiments": RESULT.field("sentiments").type.value_type,
+    "attitudes": pa.struct(
+        [
+            *RESULT.field("attitudes").type.value_type,
+            *_texts("subject_country", "object_country", "stored_subject", "stored_object"),
+        ]
+    ),
+    "sentiments": pa.struct([*RESULT.field("sentiments").type.value_type, *_texts("country", "stored_entity")]),
     "entities": pa.struct(
-        {
-            "entity": pa.string(),
-            "type": pa.string(),
-            "mentions": pa.int64(),
-            "label": pa.string(),
-            "confidence": pa.float64(),
-        }
+        [
+            *_texts("entity", "type"),
+            ("mentions", pa.int64()),
+            ("label", pa.string()),
+            ("confidence", pa.float64()),
+            *_texts("country", "stored_entity"),
+        ]
     ),
 }
+_COUNTRY_COLUMNS = {"subject": "subject_country", "object": "object_country", "entity": "country"}
+_SPAN_FIELDS = {"evidence", "cue", "subject_words", "object_words"}
 TABLES = (*_OWN_COLUMNS, "pairs", "rejected")
 
 
@@ -41,43 +57,43 @@ def flat_table(
     if table == "rejected":
         schema = pa.schema(map(REJECTED.field, _REJECTED_COLUMNS))
         return pa.RecordBatchReader.from_batches(schema, map(_rejected, watch(store.rejected())))
-    columns = stored_columns(table) if table != "documents" or view.selection.entities else _DOCUMENT_COLUMNS
+    columns = stored_columns(view, table) if table != "documents" or view.entities is not None else _DOCUMENT_COLUMNS
     batches = (flat_rows(batch, table, view, evidence) for batch in watch(store.documents(columns)))
     return pa.RecordBatchReader.from_batches(_schema(table, view.timezone), batches)
 
 
-def stored_columns(table: str) -> list[str]:
-    """What `flat_rows` reads."""
-    return [*_DOCUMENT_COLUMNS, "entities", _findings_column(table)]
+def stored_columns(view: View, *tables: str) -> list[str]:
+    """What `flat_rows` reads for these tables."""
+    findings = [_findings_column(table) for table in tables]
+    weak = [f"weak_{name}" for name in findings if view.min_confidence is not None]
+    return list(dict.fromkeys([*_DOCUMENT_COLUMNS, *entity_columns(view.level), *findings, *weak]))
 
 
 def flat_rows(documents: pa.RecordBatch, table: str, view: View, evidence: bool = True) -> pa.RecordBatch:
-    """The table's rows for a batch of stored documents. With no `evidence` that column is empty, which is faster."""
+    """The table's rows for a batch of stored documents. With no `evidence` all spans are left out, which is faster."""
     schema = _schema(table, view.timezone)
-    documents = view.selection.documents(documents, view.timezone)
+    documents = view.documents(documents)
     if table == "documents":
-        if view.selection.entities:
-            names = (
-                {view.changes.get(stored, stored)[0] for stored in own} for own in _entities(documents["entities"])
-            )
-            documents = documents.filter(pa.array((bool(own & view.wanted) for own in names), pa.bool_()))
+        if view.entities is not None:
+            names = ({view.shown(entity)[0] for entity in own} for own in stored_entities(documents, view.level))
+            documents = documents.filter(pa.array((bool(own & view.entities) for own in names), pa.bool_()))
         return documents.select(_DOCUMENT_COLUMNS).cast(schema)
 
-    findings = documents[_findings_column(table)]
-    if not evidence or table == "entities":
-        findings = findings.cast(pa.list_(pa.struct(f for f in findings.type.value_type if f.name != "evidence")))
-    found = zip(_entities(documents["entities"]), findings.to_pylist(), strict=True)
-    lists = [_rows(table, entities, own or [], view.changes) for entities, own in found]
+    column = _findings_column(table)
+    findings = _findings(documents, column, view.min_confidence, evidence and table != "entities")
+    lists = []
+    for entities, own in zip(stored_entities(documents, view.level), findings, strict=True):
+        merged = _merge(own, _ENDS[column], entities, view) if own else []
+        lists.append(_entity_rows(entities, merged, view) if table == "entities" else merged)
     nested = pa.array(lists, pa.list_(_OWN_COLUMNS[table]))
     repeated = documents.select(_DOCUMENT_COLUMNS).take(pc.list_parent_indices(nested))
     rows = pa.record_batch([*repeated.columns, *nested.flatten().flatten()], schema.names).cast(schema)
-    if view.selection.entities:
-        wanted = pa.array(view.wanted, pa.string())
-        ends = ("subject", "object") if table == "attitudes" else ("entity", "entity")
-        rows = rows.filter(pc.or_(*(pc.is_in(rows[end], wanted) for end in ends)))
-    if view.selection.min_confidence:
+    if view.entities is not None:
+        wanted = pa.array(view.entities, pa.string())
+        rows = rows.filter(reduce(pc.or_, (pc.is_in(rows[end], wanted) for end in _ENDS[column])))
+    if view.min_confidence:
         # A neutral entity has no confidence, and stays.
-        rows = rows.filter(pc.greater_equal(rows["confidence"], view.selection.min_confidence).fill_null(True))
+        rows = rows.filter(pc.greater_equal(rows["confidence"], view.min_confidence).fill_null(True))
     return rows
 
 
@@ -96,51 +112,58 @@ def _rejected(batch: pa.RecordBatch) -> pa.RecordBatch:
     return batch.select(_REJECTED_COLUMNS).set_column(0, "file", files)
 
 
-def _entities(column: pa.ListArray) -> Iterator[dict[Entity, int]]:
-    """Each document's entities with their counts of mentions. The mentions are most of a store, and stay in Arrow."""
-    flat = column.flatten()
-    names = zip(flat.field("name").to_pylist(), flat.field("type").to_pylist(), strict=True)
-    counted = zip(names, pc.list_value_length(flat.field("mentions")).to_pylist(), strict=True)
-    for count in pc.list_value_length(column).to_pylist():
-        yield dict(next(counted) for _ in range(count or 0))
+def _findings(documents: pa.RecordBatch, column: str, min_confidence: float | None, spans: bool) -> list[list[Row]]:
+    """Each document's findings, with the weak ones that reach `min_confidence`."""
+
+    def read(lists: pa.ListArray) -> list[list[Row]]:
+        if not spans:
+            lists = lists.cast(pa.list_(pa.struct(f for f in lists.type.value_type if f.name not in _SPAN_FIELDS)))
+        return [own or [] for own in lists.to_pylist()]
+
+    findings = read(documents[column])
+    if min_confidence is not None:
+        for own, weak in zip(findings, read(documents[f"weak_{column}"]), strict=True):
+            own += [finding | {"weak": True} for finding in weak if finding["confidence"] >= min_confidence]
+    return findings
 
 
-def _rows(table: str, mentions: dict[Entity, int], findings: list[Row], changes: Mapping[Entity, Entity]) -> list[Row]:
-    shown = {stored[0]: changes[stored][0] for stored in mentions if stored in changes}
-    if table == "attitudes":
-        merged = _merge(findings, ("subject", "object"), shown)
-        return [row | {"basis": row["basis"] or "text"} for row in merged if row["subject"] != row["object"]]
-    sentiments = _merge(findings, ("entity",), shown)
-    if table == "sentiments":
-        return sentiments
-
-    rows: dict[str, Row] = {}
-    for stored, count in mentions.items():
-        name, entity_type = changes.get(stored, stored)
-        if (row := rows.get(name)) is None:
-            rows[name] = {"entity": name, "type": entity_type, "mentions": count, "label": "neu"}
-            continue
-        if count > row["mentions"]:
-            row["type"] = entity_type
-        row["mentions"] += count
-    for sentiment in sentiments:
-        rows.get(sentiment["entity"], {}).update(sentiment)
-    return list(rows.values())
-
-
-def _merge(findings: list[Row], ends: tuple[str, ...], shown: dict[str, str]) -> list[Row]:
-    """One row for the findings that now have the same ends. The surest gives the label, and all that agree evidence."""
-    if not shown:
-        return findings
+def _merge(findings: list[Row], ends: tuple[str, ...], entities: Collection[StoredEntity], view: View) -> list[Row]:
+    """One row for the findings whose ends are shown alike. The surest gives the label, and all that agree evidence."""
+    shown, countries = {e[0]: view.shown(e)[0] for e in entities}, {name: country for name, _, country in entities}
     groups: dict[tuple[str, ...], list[Row]] = {}
     for finding in findings:
         stored: list[str] = [finding[end] for end in ends]
         groups.setdefault(tuple(shown.get(name, name) for name in stored), []).append(finding)
     rows = []
     for names, group in groups.items():
-        group.sort(key=lambda finding: (finding.get("basis") == "background", -finding["confidence"]))
-        agreeing = (finding for finding in group if finding["label"] == group[0]["label"])
+        if len(set(names)) < len(names):
+            continue
+        group.sort(key=lambda one: ("weak" in one, one.get("basis") == "background", -one["confidence"]))
+        agreeing = [finding for finding in group if finding["label"] == group[0]["label"]]
         spans = (span for finding in agreeing for span in finding.get("evidence", ()))
         evidence = {(span["field"], span["start"], span["end"]): span for span in spans}
-        rows.append(group[0] | dict(zip(ends, names, strict=True)) | {"evidence": list(evidence.values())})
+        row = group[0] | {"evidence": list(evidence.values()), "basis": group[0].get("basis") or "text"}
+        for end, name in zip(ends, names, strict=True):
+            row |= _end_columns(end, name, {finding[end]: countries.get(finding[end]) for finding in agreeing})
+        rows.append(row)
     return rows
+
+
+def _entity_rows(mentions: Mapping[StoredEntity, int], sentiments: list[Row], view: View) -> list[Row]:
+    groups: dict[str, list[StoredEntity]] = {}
+    for stored in mentions:
+        groups.setdefault(view.shown(stored)[0], []).append(stored)
+    tones = {sentiment["entity"]: sentiment for sentiment in sentiments}
+    rows = []
+    for name, group in groups.items():
+        group.sort(key=lambda stored: -mentions[stored])
+        row = _end_columns("entity", name, {stored: country for stored, _, country in group})
+        row |= {"type": view.shown(group[0])[1], "mentions": sum(mentions[stored] for stored in group)}
+        rows.append(tones.get(name, {"label": "neu"}) | row)
+    return rows
+
+
+def _end_columns(end: str, shown: str, countries: Mapping[str, str | None]) -> Row:
+    """`countries` has the country of each stored name that is shown as this one."""
+    country = next(filter(None, countries.values()), None)
+    return {end: shown, _COUNTRY_COLUMNS[end]: country, f"stored_{end}": "; ".join(countries)}
