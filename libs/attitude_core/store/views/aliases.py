@@ -6,11 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from attitude_core.entities.joining import name_key
 from attitude_core.errors import AttitudesError
 from attitude_core.io.faults import FileError
 from attitude_core.io.sheets import naming_file, read_list
-from attitude_core.morphology.known import entity_key
+from attitude_core.morphology.known import entity_key, name_key
 
 _HEADINGS = {
     "alias": {"alias", "aliases", "from", "псевдоним", "псевдонимы", "синоним", "синонимы", "вариант", "алиас"},
