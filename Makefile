@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
-.PHONY: demo test lint model accurate setup java
+.PHONY: demo test quick lint model accurate setup java
 
 demo: setup
 	$(BIN)/attitudes demo --out out/demo
 
 test: setup
 	$(BIN)/pytest
+
+quick: setup
+	$(BIN)/pytest -m "not slow"
 
 lint: setup
 	$(BIN)/ruff check .

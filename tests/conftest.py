@@ -8,6 +8,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# Every test in these starts Spark or trains. A slow test elsewhere is marked where it stands.
+SLOW_FOLDERS = [Path(__file__).with_name(name) for name in ("spark", "training", "experiments")]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(map(item.path.is_relative_to, SLOW_FOLDERS)):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

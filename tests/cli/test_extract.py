@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from attitude_core.limits import MAX_RECORD_BYTES
 
 COMMAND = str(Path(sys.executable).with_name("attitudes"))
@@ -13,6 +15,7 @@ def line(**fields):
     return json.dumps(fields).encode()
 
 
+@pytest.mark.slow
 def test_every_line_gets_its_answer_in_order():
     lines = [
         b"\xef\xbb\xbf" + line(id="1", text=SAID) + b"\r",

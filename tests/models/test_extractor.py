@@ -59,6 +59,7 @@ PIECES = "Норвегия|осудила|помогла|Колумбию|Ива
 TEXTS = st.lists(st.sampled_from([*PIECES, "\n", "<b>", "😀", "и", "Co", "-", "А."]), max_size=25).map(" ".join)
 
 
+@pytest.mark.slow
 @given(st.lists(st.builds(Article, TEXTS, TEXTS), min_size=1, max_size=4))
 def test_results_are_well_formed_and_do_not_depend_on_the_batch(extractor, articles):
     for article, result in zip(articles, extractor.extract(articles), strict=True):

@@ -29,6 +29,7 @@ def test_an_edit_replaces_the_earlier_version(root):
     assert opened_before.documents(["title"]).read_all()["title"].to_pylist() == ["old", "kept"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["disk", "s3"])
 def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_path, kind):
     def write(root):
@@ -42,7 +43,7 @@ def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_pa
         try:
             write(Location(failing_filesystem(kind, changes), path))
             break
-        except (OSError, AttitudesError):
+        except (OSError, OvertakenError):
             open_or_create(root)
         assert titles(root) in ({}, FIRST, FIRST | SECOND)
         write(root)

@@ -10,7 +10,6 @@ from uuid import uuid4
 import pyarrow as pa
 from pyarrow.fs import FileSelector, FileType, LocalFileSystem
 
-from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 
 # Spark and Arrow pass over names that start with an underscore.
@@ -52,7 +51,7 @@ def atomic_stream(target: Location) -> Iterator[pa.NativeFile]:
         with suppress(OSError):
             target.filesystem.delete_file(staged.path)
         if isinstance(error, OSError):
-            raise AttitudesError(f"Can't write {target}: {error}") from error
+            raise OSError(f"Can't write {target}: {error}") from error
         raise
 
 

@@ -90,7 +90,7 @@ def score(
                     job.add_news(unread)
     except BaseException as error:
         run.status, run.problems = "failed", [*run.problems, str(error) or type(error).__name__]
-        with suppress(OSError, AttitudesError):  # a full disk must not hide the first error
+        with suppress(OSError):  # a full disk must not hide the first error
             if is_store(root):
                 save_run(root, run)
         raise

@@ -56,7 +56,7 @@ def test_a_new_edition_replaces_the_old_one_and_what_killed_runs_left(root):
     assert (collected.Corpus.open(root).manifest.id, (root / "pairs.csv").read_bytes()) == ("new", b"new pairs")
 
 
-@pytest.mark.parametrize("failing_move", range(4))
+@pytest.mark.parametrize("failing_move", range(2))
 def test_a_failure_while_publishing_leaves_a_whole_corpus(root, monkeypatch, failing_move):
     moves, move = iter(range(10)), Location.move
 

@@ -46,6 +46,7 @@ _OWN_COLUMNS = {
     ),
 }
 _COUNTRY_COLUMNS = {"subject": "subject_country", "object": "object_country", "entity": "country"}
+_BETWEEN_NAMES = "; "
 _SPAN_FIELDS = {"evidence", "cue", "subject_words", "object_words"}
 TABLES = (*_OWN_COLUMNS, "pairs", "rejected")
 
@@ -144,26 +145,23 @@ def _merge(findings: list[Row], ends: tuple[str, ...], entities: Collection[Stor
         evidence = {(span["field"], span["start"], span["end"]): span for span in spans}
         row = group[0] | {"evidence": list(evidence.values()), "basis": group[0].get("basis") or "text"}
         for end, name in zip(ends, names, strict=True):
-            row |= _end_columns(end, name, {finding[end]: countries.get(finding[end]) for finding in agreeing})
+            stored = list(dict.fromkeys(finding[end] for finding in agreeing))
+            row[end], row[f"stored_{end}"] = name, _BETWEEN_NAMES.join(stored)
+            row[_COUNTRY_COLUMNS[end]] = next(filter(None, map(countries.get, stored)), None)
         rows.append(row)
     return rows
 
 
 def _entity_rows(mentions: Mapping[StoredEntity, int], sentiments: list[Row], view: View) -> list[Row]:
-    groups: dict[str, list[StoredEntity]] = {}
-    for stored in mentions:
-        groups.setdefault(view.shown(stored)[0], []).append(stored)
+    """Of entities that are shown alike, the one with the most mentions gives the type."""
+    rows: dict[str, Row] = {}
+    for stored, count in mentions.items():
+        name, entity_type = view.shown(stored)
+        own = {"entity": name, "type": entity_type, "mentions": count, "country": stored[2], "stored_entity": stored[0]}
+        if (row := rows.setdefault(name, own)) is not own:
+            row["type"] = entity_type if count > row["mentions"] else row["type"]
+            row["mentions"] += count
+            row["country"] = row["country"] or stored[2]
+            row["stored_entity"] += _BETWEEN_NAMES + stored[0]
     tones = {sentiment["entity"]: sentiment for sentiment in sentiments}
-    rows = []
-    for name, group in groups.items():
-        group.sort(key=lambda stored: -mentions[stored])
-        row = _end_columns("entity", name, {stored: country for stored, _, country in group})
-        row |= {"type": view.shown(group[0])[1], "mentions": sum(mentions[stored] for stored in group)}
-        rows.append(tones.get(name, {"label": "neu"}) | row)
-    return rows
-
-
-def _end_columns(end: str, shown: str, countries: Mapping[str, str | None]) -> Row:
-    """`countries` has the country of each stored name that is shown as this one."""
-    country = next(filter(None, countries.values()), None)
-    return {end: shown, _COUNTRY_COLUMNS[end]: country, f"stored_{end}": "; ".join(countries)}
+    return [tones.get(name, {"label": "neu"}) | row for name, row in rows.items()]
