@@ -19,7 +19,7 @@ def paper_agreement(verdicts: Iterable[Verdict]) -> float | None:
 
 
 def krippendorff_alpha(units: Iterable[Sequence[Hashable]]) -> float | None:
-    """For nominal values. It is undefined where no unit has two values, or all values are the same."""
+    """The values are nominal. It is undefined where no unit has two values, or all values are the same."""
     totals: Counter[Hashable] = Counter()
     observed = 0.0
     for unit in units:

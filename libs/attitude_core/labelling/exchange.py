@@ -35,7 +35,7 @@ def write_tasks(to: Path, items: Sequence[Item], entry_test: Sequence[Item] = ()
 
 
 def read_items(path: Path) -> list[Item]:
-    """Of a file of tasks, or of an export."""
+    """The items in a file of tasks or in an export."""
     text = read_text(path)
     if _is_json(text):
         return [item for item, _ in label_studio.read_tasks(path, text)]

@@ -67,7 +67,7 @@ def config(kind: Kind) -> str:
 
 
 def read_tasks(path: Path, text: str) -> Iterator[tuple[Item, list[Vote]]]:
-    """Of an export, or of a file of tasks, which has no votes."""
+    """Each item with its votes. A file of tasks is read as an export with no votes."""
     for number, record in enumerate(_records(path, text), 1):
         known_as = f" (task {record['id']})" if isinstance(record, dict) and "id" in record else ""
         with at_row(path, f"row {number}{known_as}"):

@@ -67,5 +67,7 @@ def _dawid_skene(ballots: _Ballots) -> dict[tuple[str, int], dict[Choice, float]
     except ImportError as error:
         raise AttitudesError("Dawid-Skene needs crowd-kit: pip install crowd-kit.") from error
     rows = [(n, who, choice.value) for n, ballot in enumerate(ballots.values()) for who, choice in ballot.items()]
-    chances = DawidSkene().fit_predict_proba(pd.DataFrame(rows, columns=["task", "worker", "label"])).to_dict("index")
-    return {key: {Choice(label): p for label, p in chances[n].items()} for n, key in enumerate(ballots)}
+    probabilities = (
+        DawidSkene().fit_predict_proba(pd.DataFrame(rows, columns=["task", "worker", "label"])).to_dict("index")
+    )
+    return {key: {Choice(label): p for label, p in probabilities[n].items()} for n, key in enumerate(ballots)}

@@ -75,7 +75,7 @@ def highlight(sentence: Span, subjects: Iterable[Span], objects: Iterable[Span])
 
 
 def shorten(pieces: Sequence[Piece]) -> list[Piece]:
-    """Of a very long sentence, the first mention of each end and the words around them."""
+    """Cuts a very long sentence to the first mention of each end and the words around them."""
     if sum(len(text) for _, text in pieces) <= MAX_SENTENCE_CHARS:
         return list(pieces)
     merged: list[Piece] = []

@@ -24,7 +24,7 @@ class Rule(StrEnum):
 
 
 class FrameVote(NamedTuple):
-    """The frame rule's word on a pair."""
+    """The label that the frame rule gives a pair."""
 
     subject: int  # mentions of the title
     object: int

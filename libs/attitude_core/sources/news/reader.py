@@ -19,7 +19,7 @@ FORMATS = ("parquet", "json_formats", "delimited", "plain_text")
 
 
 def read_documents(archive: str, options: ReadOptions) -> Iterator[Document]:
-    """Of a file, folder or glob, for work that can do without the rejected records."""
+    """The documents of a file, folder or glob. Rejected records are passed over."""
     for file in list_files([archive]):
         yield from (record for record in read_file(file, options) if isinstance(record, Document))
 

@@ -64,7 +64,7 @@ def flat_table(
 
 
 def stored_columns(view: View, *tables: str) -> list[str]:
-    """What `flat_rows` reads for these tables."""
+    """The columns that `flat_rows` reads for these tables."""
     findings = [_findings_column(table) for table in tables]
     weak = [f"weak_{name}" for name in findings if view.min_confidence is not None]
     return list(dict.fromkeys([*_DOCUMENT_COLUMNS, *entity_columns(view.level), *findings, *weak]))
