@@ -2,6 +2,7 @@
 
 import shutil
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -84,6 +85,22 @@ def test_an_unreadable_file_leaves_the_corpus_untouched(corpus, tmp_path):
     with pytest.raises(AttitudesError, match=r"2\.xlsx.*left as it was"):
         collect([str(tmp_path / "news")], corpus)
     assert contents(corpus) == before
+
+
+def test_only_files_inside_the_corpus_are_passed_over(tmp_path):
+    out = tmp_path / "corpus"
+    backup = tmp_path / "backup" / out.relative_to(out.anchor)  # this path holds the whole of the corpus's
+    backup.mkdir(parents=True)
+    write_archive(backup / "news.jsonl")
+    assert collect([str(backup)], out, CollectSettings(min_share=0.7)).counts["records"] == len(NEWS)
+
+
+def test_any_error_in_one_file_costs_only_that_file(tmp_path):
+    write_archive(tmp_path / "news" / "1.jsonl")
+    pq.write_table(pa.table({"text": ["Выдумка."], "id": pa.array([2**62], pa.duration("s"))}), tmp_path / "news" / "2")
+    made = collect([str(tmp_path / "news")], tmp_path / "corpus", CollectSettings(min_share=0.7))
+    assert made.counts["records"] == len(NEWS)
+    assert len(made.unreadable) == 1 and "OverflowError" in made.unreadable[0]
 
 
 def test_collected_and_public_corpora_are_featurized_together(corpus, tmp_path):

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from attitude_core.errors import AttitudesError
-from attitude_core.io.location import Location, publish
+from attitude_core.io.atomic import publish
+from attitude_core.io.location import Location
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
 from attitude_core.store.writer import OvertakenError, open_or_create, writing
@@ -28,6 +29,7 @@ def test_an_edit_replaces_the_earlier_version(root):
     assert opened_before.documents(["title"]).read_all()["title"].to_pylist() == ["old", "kept"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["disk", "s3"])
 def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_path, kind):
     def write(root):

@@ -20,11 +20,11 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from attitude_core.io.location import Location
-from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.records import Rejected, Row
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
-from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, Chunk, Part, fingerprint
+from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, WEAK, Chunk, Part, fingerprint
 from attitude_core.store.signatures import signature
 from attitude_core.store.store import row_groups
 from attitude_core.store.writer import write_part
@@ -111,7 +111,7 @@ def score_work(spark: SparkSession, model: ShippedModel, work: pa.Table, scratch
     cuts = np.searchsorted(cost, np.linspace(0, cost[-1], rounds * slots + 1)[1:-1])
     shares = [rows for rows in np.split(np.arange(len(work)), cuts) if len(rows)]
     marks = work.select(["path", "row", "story", "reprint"])
-    tasks = [_Task(number, marks.take(rows), scratch, chunk) for number, rows in enumerate(shares)]
+    tasks = [_ScoreTask(number, marks.take(rows), scratch, chunk) for number, rows in enumerate(shares)]
     rows = map_tasks(spark, tasks, partial(_score, model), pa.schema({"scored": pa.string()})).collect()
     return sorted((Scored.model_validate_json(row["scored"]) for row in rows), key=lambda scored: scored.number)
 
@@ -131,29 +131,29 @@ def add_scored(chunk: Chunk, work: pa.Table, tasks: list[Scored], scratch: Locat
 
 
 @dataclass(frozen=True)
-class _Task:
+class _ScoreTask:
     number: int
     work: pa.Table
     scratch: Location
     chunk: int
 
 
-def _score(model: ShippedModel, task: _Task) -> Iterator[pa.Table]:
+def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
     counts: list[int] = []
     failures: dict[str, str] = {}
     rejected = []
 
     def documents() -> Iterator[pa.Table]:
         for articles in _articles(task):
-            outcome = model.extract(articles["title"], articles["text"])
+            outcome = model.extract(articles["title"], articles["text"], weak=True)
             failed = outcome["error"].is_valid()
             for article, error in zip(articles.filter(failed).to_pylist(), outcome["error"].drop_null(), strict=True):
                 reason, _, detail = error.as_py().partition(": ")
                 record = Row(article["position"], {name: article[name] for name in ("doc_id", "url", "title", "text")})
-                rejected.append(record.fault(reason, detail).rejected(article["file"], "")._asdict())
+                rejected.append(Rejected.of(record.fault(reason, detail), article["file"])._asdict())
                 failures[article["doc_id"]] = reason
             counts.extend(pc.list_value_length(outcome["attitudes"]).to_pylist())
-            for name in RESULT.names:
+            for name in (*RESULT.names, *WEAK.names):
                 articles = articles.append_column(name, outcome[name])
             yield _stamped(articles, model.id, task.chunk).filter(pc.invert(failed))
 
@@ -168,7 +168,7 @@ def _score(model: ShippedModel, task: _Task) -> Iterator[pa.Table]:
     yield pa.table({"scored": [scored.model_dump_json()]})
 
 
-def _articles(task: _Task) -> Iterator[pa.Table]:
+def _articles(task: _ScoreTask) -> Iterator[pa.Table]:
     for path in pc.unique(task.work["path"]).to_pylist():
         work = task.work.filter(pc.equal(task.work["path"], path))
         rows, start = work["row"].to_numpy(), 0

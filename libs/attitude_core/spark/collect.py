@@ -9,7 +9,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import pyarrow as pa
@@ -20,31 +20,40 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core.entities.joining import join_names
 from attitude_core.errors import AttitudesError
-from attitude_core.export.aliases import read_aliases
 from attitude_core.export.files import write_table
 from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
-from attitude_core.sources.news import NewsFile, ReadOptions, list_files
-from attitude_core.sources.news.files import readable_name
+from attitude_core.sources.news import Document, ReadOptions
 from attitude_core.spark import collect_tasks as tasks
-from attitude_core.spark.collect_records import sift_records
+from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import task_slots
 from attitude_core.store import Store
+from attitude_core.store.format import fingerprint
 from attitude_core.store.reprints import mark_reprints
+from attitude_core.store.views.aliases import Aliases, read_aliases
 from attitude_core.supervision.guards import GUARDS, check_names
-from attitude_core.supervision.labelling import Finding, Reading, Rule, decide, named_votes
+from attitude_core.supervision.labelling import Finding, Rule, TitleAnalysis, decide, named_votes
 from attitude_core.supervision.pair_files import read_pairs
 from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs
-from attitude_core.supervision.sieve import Sieve
+from attitude_core.supervision.prefilter import TitlePrefilter
 from attitude_core.supervision.summary import summarize, why_nothing
 from attitude_core.supervision.titles import polar_matcher
 from attitude_core.text.frames import Matcher
 
 TASK_TITLES = 20_000
 TASK_ARTICLES = 2_000
+_SIFTED = pa.schema(
+    {
+        "row": pa.int64(),  # a hash that stands for the record; null if its title can get no label
+        **dict.fromkeys(("doc_id", "url", "source", "file", "title", "text", "reason", "detail"), pa.string()),
+        "date": pa.timestamp("us", "UTC"),
+        "position": pa.int64(),
+        "titled": pa.bool_(),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ class Collected(NamedTuple):
 class _Story(NamedTuple):
     row: int
     story: str
-    reading: Reading
+    reading: TitleAnalysis
 
 
 def collect(inputs: Sequence[str], out: str | Path | Location, settings: CollectSettings | None = None) -> Collected:
@@ -79,21 +88,21 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     root = out if isinstance(out, Location) else Location.parse(out)
     check_names(settings.guards)
     pairs_file, pairs = read_pairs(settings.pairs) if settings.pairs else (None, [])
-    aliases = _aliases(settings.aliases) if settings.aliases else {}
+    aliases = read_aliases(settings.aliases)
     edition = collected.next_edition(root, pairs_file)
-    files = _input_files(inputs, root)
+    files = list(input_files(inputs, root))
     frames = read_frames()
-    sieve = None if settings.rule is Rule.PAIRS else Sieve(frames, settings.guards)
+    prefilter = None if settings.rule is Rule.PAIRS else TitlePrefilter(frames, settings.guards)
     run = uuid4().hex[:12]
     scratch = collected.scratch_folder(root, edition, run)
 
     with spark_session("attitudes collect", settings.master) as spark:
-        job = _Job(spark, root, sift_records(spark, files, settings.reading, sieve))
+        job = _CollectJob(spark, root, read_records(spark, files, settings.reading, partial(_sift, prefilter), _SIFTED))
         try:
             unreadable = job.read_archive(len(files))
             if unreadable and edition > 1:
                 raise AttitudesError(f"{unreadable[0]} {root} is left as it was, since the new corpus would lack news.")
-            names = Names(job.read_titles(polar_matcher(frames), settings.guards), aliases)
+            names = _names(job.read_titles(polar_matcher(frames), settings.guards), aliases)
             stories = job.stories(job.titles.where("voted"))
             if pairs_file is None:
                 pairs_file, pairs = _mined_pairs(stories, names, settings)
@@ -130,17 +139,20 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     return Collected(manifest.counts, [pair for pair in pairs if pair.line not in met], unreadable)
 
 
-def _aliases(path: Path) -> dict[str, str]:
-    aliases = read_aliases(path)
-    return {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()}
+def _names(joined: dict[str, str], aliases: Aliases) -> Names:
+    return Names(
+        {match_key(name): shown for name, shown in joined.items() if not aliases.undo(name, shown)},
+        {match_key(rule.alias): aliases.chain(key)[-1].name for key, rule in aliases.rules.items()},
+    )
 
 
-def _input_files(inputs: Sequence[str], root: Location) -> list[NewsFile]:
-    """The corpus may lie inside its archive's folder."""
-    files = [file for file in list_files(inputs) if f"/{root.path.strip('/')}/" not in f"/{readable_name(file.uri)}"]
-    if not files:
-        raise AttitudesError(f"There are no news files in {', '.join(inputs)}.")
-    return files
+def _sift(prefilter: TitlePrefilter | None, document: Document, position: int) -> dict[str, Any]:
+    """A row of `_SIFTED`. Its text is dropped as it is read, unless the title may get a label."""
+    titled = bool(document.title.strip())
+    row = {"doc_id": document.doc_id, "file": document.file, "date": document.date, "position": position}
+    if titled and (prefilter is None or prefilter.passes(document.title)):
+        row |= document._asdict() | {"row": fingerprint(document.file, position)}
+    return row | {"titled": titled}
 
 
 def _mined_pairs(stories: Sequence[_Story], names: Names, settings: CollectSettings) -> tuple[bytes, list[Pair]]:
@@ -169,7 +181,7 @@ def _first_printings(stories: Sequence[_Story], rules: tasks.Rules) -> dict[int,
     return dict(kept.values())
 
 
-class _Job:
+class _CollectJob:
     """One run's work on Spark. Bodies wait on the executors' disks while the titles are judged."""
 
     def __init__(self, spark: SparkSession, root: Location, records: DataFrame) -> None:
@@ -185,7 +197,8 @@ class _Job:
         """Gives what is wrong with each file that could not be read to its end."""
         with stage(self.spark, f"Reading {files:,} {'file' if files == 1 else 'files'}."):
             self.records.persist(StorageLevel.DISK_ONLY)
-            totals = self.records.groupBy("reason", "fault", "titled").count().collect()
+            fault = F.when(F.col("reason") == UNREADABLE_FILE, F.col("detail")).alias("fault")
+            totals = self.records.groupBy("reason", fault, "titled").count().collect()
         for total in totals:
             if not total["fault"]:
                 kind = f"rejected:{total['reason']}" if total["reason"] else "titled" if total["titled"] else "untitled"
@@ -218,7 +231,7 @@ class _Job:
             else:
                 counts[name, kind] = count
         self.counts["repeats"] = titled - self.counts["titles"]
-        return {match_key(name): shown for (name, _), shown in join_names(counts).items()}
+        return {name: shown for (name, _), shown in join_names(counts).items()}
 
     def stories(self, titles: DataFrame) -> list[_Story]:
         """The titles, earliest first, each with the story that its article tells."""

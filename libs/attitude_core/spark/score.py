@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
-from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,10 +17,9 @@ from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
-from attitude_core.sources.news import ROUTINE_REASONS, NewsFile, ReadOptions, list_files
-from attitude_core.sources.news.files import readable_name
+from attitude_core.sources.news import ROUTINE_REASONS, ReadOptions
 from attitude_core.spark import chunks
-from attitude_core.spark.news import UNREADABLE_FILE, read_records, spread_documents
+from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records, spread_documents
 from attitude_core.spark.planning import pending_documents, read_parts, stored_rows, with_rejection_keys
 from attitude_core.spark.session import spark_session
 from attitude_core.spark.tasks import task_slots
@@ -76,7 +74,7 @@ def score(
         model_given_as=settings.model,
     )
     try:
-        files = _input_files(inputs, root)
+        files = input_files(inputs, root) if inputs else iter(())
         store = open_or_create(root) if inputs else Store.open(root)
         save_run(root, run)
         _check_model(store, run.model, settings)
@@ -85,7 +83,7 @@ def score(
         rescore = settings.rescore and bool(store.models.keys() - {run.model})
         if run.files_read or rescore:
             with writing(store, run.id) as writer, spark_session("attitudes score", settings.master) as spark:
-                job = _Job(spark, writer, ShippedModel.send(spark, chosen), settings, run, report)
+                job = _ScoreJob(spark, writer, ShippedModel.send(spark, chosen), settings, run, report)
                 if rescore:
                     job.rescore()
                 if run.files_read:
@@ -101,22 +99,6 @@ def score(
     return run
 
 
-def _input_files(inputs: Sequence[str], root: Location) -> Iterator[NewsFile]:
-    """Fails at once if there are none, before a store is made. A store may lie inside its archive's folder."""
-    inside = f"{root.path.removeprefix('/')}/"
-    files = (
-        file
-        for file in list_files(inputs)
-        if not readable_name(file.uri).split("://")[-1].removeprefix("/").startswith(inside)
-    )
-    if not inputs:
-        return files
-    first = next(files, None)
-    if first is None:
-        raise AttitudesError(f"No input matches: there are no news files in {', '.join(inputs)}.")
-    return chain([first], files)
-
-
 def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:
     others = sorted(store.models.keys() - {model})
     if others and store.chunks[-1].model != model and not (settings.rescore or settings.mix_models):
@@ -127,8 +109,8 @@ def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:
         )
 
 
-class _Job:
-    """One run's work on Spark. The last chunk is held back, to be published with the rejections and the receipts."""
+class _ScoreJob:
+    """One run's work on Spark. The last chunk is held back, to be published with the rejections and the inputs."""
 
     def __init__(
         self,
@@ -186,8 +168,8 @@ class _Job:
         in_new_files = sum(total["rows"] for total in documents if total["new_file"])
         unscorable = sum(run.rejected.values()) - reasons.total()
         self._check_share(new_rejections, max(in_new_files - unscorable, run.scored))
-        if len(receipts := unread.receipts(unreadable)):
-            self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [receipts]))
+        if len(input_rows := unread.input_rows(unreadable)):
+            self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [input_rows]))
         self._publish()
 
     def _unreadable_files(self, records: DataFrame) -> list[str]:

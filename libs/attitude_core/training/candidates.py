@@ -12,7 +12,7 @@ from attitude_core.devices import training_device
 from attitude_core.entities.linking import NAME_FORMS
 from attitude_core.io.batching import batched_by_size
 from attitude_core.labelling.items import Item, Kind, Target
-from attitude_core.labelling.selection import Candidate
+from attitude_core.labelling.selection import RankedItem
 from attitude_core.models.doc import Doc
 from attitude_core.models.model import Model
 from attitude_core.models.pipeline import Pipeline
@@ -39,7 +39,7 @@ class Finder:
         self._lexicon = None if lexicon is None else Matcher((word.text, word) for word in lexicon if word.sign)
         self.counts: Counter[str] = Counter()
 
-    def candidates(self, inputs: Sequence[str], reading: ReadOptions) -> Iterator[Candidate]:
+    def candidates(self, inputs: Sequence[str], reading: ReadOptions) -> Iterator[RankedItem]:
         files = list(list_files(inputs))
         with progress("files read", len(files)) as advance:
             for file in files:
@@ -54,7 +54,7 @@ class Finder:
                     advance(0)
                 advance(1)
 
-    def _of_document(self, document: Document, doc: Doc) -> Iterator[Candidate]:
+    def _of_document(self, document: Document, doc: Doc) -> Iterator[RankedItem]:
         """A labeller sees one sentence, so only the entities that it names are asked about."""
         tokens, entities = doc.tokens, list(doc.entities)
         article = hashlib.sha256(document.doc_id.encode()).hexdigest()[:16]
@@ -86,7 +86,7 @@ class Finder:
                     spans = tuple((place["start"] - span["start"], place["end"] - span["start"]) for place in places)
                     targets.append(Target(entities[entity].name, entities[entity].type, spans))
                 targets.sort(key=lambda target: target.spans)
-                yield Candidate(rank, Item(span["text"], tuple(targets), document.source or "", article))
+                yield RankedItem(rank, Item(span["text"], tuple(targets), document.source or "", article))
 
     def _margins(self, doc: Doc) -> dict[_Key, float]:
         """For all that the model can score, how far its likeliest label is from an even chance."""

@@ -18,11 +18,11 @@ async function quotesOf(topic, filter, label, span) {
   const { documents, byTopic, ...columns } = await loadQuotes();
   const mask = maskOf(filter);
   const found = byTopic[topic.id]
-    .filter((row) => mask[columns.spot[row]] && (label == null || columns.label[row] === label))
+    .filter((row) => mask[columns.facet[row]] && (label == null || columns.label[row] === label))
     .map((row) => ({
       ...Object.fromEntries(Object.entries(documents).map(([name, values]) => [name, values[columns.document[row]]])),
       ...Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[row]])),
-      period: data.spots.period[columns.spot[row]],
+      period: data.facets.period[columns.facet[row]],
     }))
     .sort((one, other) => one.period - other.period || (one.day ?? "").localeCompare(other.day ?? ""));
   const firsts = new Map();
@@ -41,7 +41,7 @@ function quoteCard(quote, topic) {
   const sentence = quote.pieces.map((text, index) => (quote.roles[index] ? h(marks[quote.roles[index]], text) : text));
   const title = quote.title || quote.url;
   const isLink = /^https?:\/\//i.test(quote.url ?? "");
-  const facts = [quote.day && dayName(quote.day), quote.source, quote.percent != null && `confidence ${quote.percent}%`];
+  const facts = [quote.kind, quote.day && dayName(quote.day), quote.source, quote.percent != null && `confidence ${quote.percent}%`];
   if (quote.implied) facts.unshift("implied by background, not stated here");
   return h(
     `article.quote.${LABELS[quote.label]}`,
