@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from operator import mul
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from attitude_core.caches import cached
 from attitude_core.entities.mentions import Mention, split_owner
@@ -63,6 +63,18 @@ class Identity(NamedTuple):
     name: str
     type: EntityType
     country: str | None = None  # the country that it is or acts for
+
+
+# A seat is a capital or a seat of power that stands for its country. "Anti" and "pro" are adjectives with that prefix.
+# Features store these words and networks number them, so new ones go at the end.
+MentionForm = Literal["name", "seat", "adjective", "anti", "pro", "demonym"]
+
+
+class Link(NamedTuple):
+    mention: Mention
+    text: str  # as written, after cleaning
+    entity: Identity
+    form: MentionForm = "name"
 
 
 def identify(tokens: Tokens, mentions: list[Mention], texts: list[str]) -> list[Identity]:

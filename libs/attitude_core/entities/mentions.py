@@ -75,16 +75,15 @@ def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     return sorted(mentions + list(_missed(tokens, mentions, openings)))
 
 
-def attach_owners(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
+def attach_owners(tokens: Tokens, mentions: list[Mention], openings: set[int]) -> list[Mention]:
     """Make "МИД Турции" one mention: without its country a ministry would be one entity the world over."""
     joined: list[Mention] = []
-    sentence_starts = set(tokens.bounds.tolist())
     for mention in mentions:
         last = joined[-1] if joined else None
         if (
             last
             and (last.type, last.stop) == ("ORG", mention.first)
-            and mention.first not in sentence_starts
+            and mention.first not in openings
             and _owns(tokens, mention, last)
         ):
             joined[-1] = Mention(last.first, mention.stop, "ORG")

@@ -43,6 +43,16 @@ def guessed_forms(word: str) -> tuple[Form, ...]:
     return tuple(Form(*_grammar(parse.tag), guess=parse) for parse in analyzer().parse(word))
 
 
+@cached
+def lemmas(word: str) -> frozenset[str]:
+    """Every dictionary word that a word, in any letter case, may be a form of, and the word itself. All are folded."""
+    word = fold(word)
+    ends = (
+        (_paradigm(form.paradigm)[form.place][2], _paradigm(form.paradigm)[0][2]) for form in dictionary_forms(word)
+    )
+    return frozenset([word, *(word.removesuffix(fold(own)) + fold(first) for own, first in ends)])
+
+
 def nominative(word: str, form: Form) -> str:
     """Folded, and empty if there is none."""
     if form.guess:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from babel import Locale
 
@@ -22,6 +23,7 @@ class Known(NamedTuple):
     type: EntityType
     spelling: str  # of the alias that was looked up
     is_body: bool = False  # a kind of body that many countries have
+    country: str | None = None  # that a state body acts for
 
 
 def name_key(name: str) -> str:
@@ -67,9 +69,15 @@ def known_names() -> dict[str, Known]:
         for code, name in Locale("ru").territories.items()
         if code.isalpha() and code not in _NOT_PLACES and "о-в" not in name and "(" not in name
     }
-    for line in files("attitude_core").joinpath("data/known_names.tsv").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            kind, name, *aliases = re.split(r"[\t|]", line)
-            entity_type = cast(EntityType, "ORG" if kind == "BODY" else kind)
-            table |= {name_key(alias): Known(name, entity_type, alias, kind == "BODY") for alias in (name, *aliases)}
+    for kind, (name,), aliases, country in read_table("known_names.tsv", 3):
+        known = Known(name, cast(EntityType, "ORG" if kind == "BODY" else kind), name, kind == "BODY", *country)
+        table |= {name_key(alias): known._replace(spelling=alias) for alias in (name, *aliases)}
     return table
+
+
+def read_table(name: str, columns: int) -> Iterator[tuple[Any, ...]]:
+    """Each row's kind, and then the values in each of its columns."""
+    for line in files("attitude_core").joinpath("data", name).read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            kind, *cells = line.split("\t") + [""] * columns
+            yield kind, *(cell.split("|") if cell else [] for cell in cells[:columns])

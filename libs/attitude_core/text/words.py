@@ -12,6 +12,7 @@ import numpy as np
 from attitude_core.caches import Table
 from attitude_core.morphology import navec
 from attitude_core.morphology.analyzer import LONGEST_WORD, in_dictionary
+from attitude_core.morphology.countries import national_word
 
 NER_ARCHIVE = "model/slovnet_ner_news_v1.tar"
 
@@ -21,8 +22,8 @@ ROW_BITS = (1 << _SHAPE_SHIFT) - 1
 MODEL_BITS = (1 << _FLAG_SHIFT) - 1
 RESERVED_ENDINGS = 64  # for entities, which show their possible cases in place of an ending
 
-WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FOREIGN, LATIN = (
-    1 << (_FLAG_SHIFT + bit) for bit in range(10)
+WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FOREIGN, LATIN, NATIONAL = (
+    1 << (_FLAG_SHIFT + bit) for bit in range(11)
 )
 
 _ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
@@ -62,14 +63,14 @@ def may_hold_a_capital(codes: np.ndarray) -> np.ndarray:
 
 def word_code(word: str) -> int:
     lower = word.lower()
-    row = navec.row(lower)
+    row, national = navec.row(lower), NATIONAL if national_word(lower) else 0
     if _PLAIN_WORD.fullmatch(word) and in_dictionary(lower):
-        return row | _plain_code(word[0] != lower[0], lower[-2:])
+        return row | _plain_code(word[0] != lower[0], lower[-2:]) | national
     if not word[0].isalpha():
         flags = NEWLINE if word == "\n" else STOP if word[0] in ".!?…" else 0
         return pack(row, _shapes().get(_symbol_shape(word), _shapes()["OTHER"]), RESERVED_ENDINGS) | flags
 
-    flags = WORD | (CAPITAL if word[0].isupper() else 0) | (ALL_CAPITALS if word.isupper() else 0)
+    flags = WORD | national | (CAPITAL if word[0].isupper() else 0) | (ALL_CAPITALS if word.isupper() else 0)
     script = "RU" if _CYRILLIC.match(lower) else "EN" if "a" <= lower[0] <= "z" else ""
     if word.isascii():
         flags |= MIXED_SCRIPT if word in ("c", "o", "a", "y") else 0 if flags & CAPITAL else LATIN
