@@ -8,6 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from attitude_core.arrays import code_points
+from attitude_core.text.notices import without_notices
 
 HASHES = 64
 # Outlets retitle what they reprint, so a title counts only where the text is too short to speak for itself.
@@ -22,7 +23,7 @@ _OFFSETS = _draws.randint(0, 2**32, (HASHES, 1), np.uint32)
 
 def signature(title: str, text: str) -> bytes:
     """The low 16 bits of each minimum."""
-    words = _words(text)
+    words = _words(without_notices(text[:SIGNED_CHARS]))  # a shared legal banner makes no reprint
     if len(words) < MIN_TEXT_WORDS:
         words = _words(title) + words or [f"{title} {text}".encode()]
     hashes = np.zeros(max(len(words), 3), np.uint32)

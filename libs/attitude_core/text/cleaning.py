@@ -7,6 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attitude_core.morphology import navec
+from attitude_core.morphology.analyzer import LONGEST_WORD
+from attitude_core.morphology.forms import dictionary_forms
+
 _BLOCK_TAGS = frozenset(
     "p br div li ul ol tr td th table h1 h2 h3 h4 h5 h6 hr blockquote section article header footer title "
     "figure figcaption pre dd dt".split()
@@ -23,17 +27,19 @@ _HYPHENS = "\u2010\u2011"
 # Every branch starts with one of these characters; saying so lets the scan skip clean text quickly.
 # An unclosed comment or script runs to the end, as in a browser, which keeps the scan linear.
 _DIRT = re.compile(
-    rf"""[<&\\n{_INVISIBLE}{_PICTURES}{_FOOTNOTE_MARKS}{_CONTROLS}{_BREAKS}{_HYPHENS}](?:
-      (?<=<)(?P<hidden>!\[CDATA\[|!--.*?(?:-->|\Z)|(?P<code>(?i:script|style))\b[^<>]*>.*?(?:</(?i:(?P=code))\s*>|\Z))
+    rf"""[А-ЯЁ<&\\n{_INVISIBLE}{_PICTURES}{_FOOTNOTE_MARKS}{_CONTROLS}{_BREAKS}{_HYPHENS}](?<![^а-яё][А-ЯЁ])(?:
+      (?<=[а-яё]{{3}}[А-ЯЁ])(?P<glued>)
+    | (?<=<)(?P<hidden>!\[CDATA\[|!--.*?(?:-->|\Z)|(?P<code>(?i:script|style))\b[^<>]*>.*?(?:</(?i:(?P=code))\s*>|\Z))
     | (?<=<)[/!?]?(?P<tag>[A-Za-z][\w:-]*+)(?:[\s/](?:(?:="[^<"]*+"|[^<>])*+|[^<>]*+))?>
     | (?<=&)lt;/?(?P<escaped_tag>[a-z][a-z\d]*+)(?:[\s/](?:(?!&[lg]t;)[^<>])*+)?&gt;
     | (?<=&)(?P<entity>(?:amp;)?(?:[A-Za-z]\w{{1,30}}|\#\d{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}});)
     | (?<=\\)(?P<escaped_break>[nr])
     | (?<=[.!?:;…"»)а-яё]n)(?P<bare_break>n*+)(?=[А-ЯЁ"«—–-])
-    | (?<![<&\\n])
+    | (?<![А-ЯЁ<&\\n])
     )""",
     re.VERBOSE | re.DOTALL,
 )
+_LETTERS = re.compile("[А-яЁё]+")
 _CHARACTER_RULES = [
     (re.compile(f"[{_INVISIBLE}]"), ""),
     (re.compile(f"[{_PICTURES}{_FOOTNOTE_MARKS}{_CONTROLS}]"), " "),
@@ -62,6 +68,8 @@ def clean(raw: str) -> Cleaned:
     cursor = 0
     for match in _DIRT.finditer(raw):
         start, end = match.span()
+        if match["glued"] is not None and not _lost_a_break(raw, start):
+            continue
         replacement = _replace(match)
         if unicodedata.combining(raw[start]) and start > cursor:
             # A mark belongs to its letter: и with a breve is й, and a stress mark stays inside the word's span.
@@ -84,7 +92,21 @@ def clean(raw: str) -> Cleaned:
     return Cleaned("".join(pieces) + raw[cursor:], starts, ends[starts])
 
 
+def _lost_a_break(raw: str, at: int) -> bool:
+    """Whether a capital inside a word starts a new line, as in "ТурциюГреция". In "РусГидро" it does not."""
+    left, right = (
+        _LETTERS.findall(raw, max(at - LONGEST_WORD, 0), at)[-1],
+        _LETTERS.findall(raw, at, at + LONGEST_WORD)[0],
+    )
+    if navec.frequency((left + right).lower()):
+        return False
+    forms = dictionary_forms(left.lower())
+    return len(left) > 3 and (left.islower() or any(form.is_proper or form.case_bit > 1 for form in forms[:1]))
+
+
 def _replace(match: re.Match[str]) -> str:
+    if match["glued"] is not None:
+        return "\n" + match[0]
     if match["hidden"]:
         return " "
     if tag := match["tag"] or match["escaped_tag"]:

@@ -25,21 +25,25 @@ _DATELINE = re.compile(
     | {_PLACE}{_DATE}\s[—–-]\s{_AGENCY}(?=\s(?-i:[А-ЯЁ«]))(?!\s\w+\.)
     | {_CAPITALS}[.,]\s{_AGENCIES}\s[—–-]
     | {_CAPITALS},\s?{_DATE}\.?
-      (?:\s[—–-]\s(?-i:[А-ЯЁA-Z])[\w-]{{1,25}}(?:\s[\w-]{{1,25}})?\.|(?<=\.))
+      (?:(?:\s[—–-]|,)\s(?-i:[А-ЯЁA-Z])[\w-]{{1,25}}(?:\s[\w-]{{1,25}})?\.|(?<=\.))
     | {_AGENCIES},\s?{_DATE}\.
     | (?:{_PLACE}|[\w-]{{2,30}}\s)?[(/]{_AGENCIES}[)/](?:\.|\s?[—–-])                          # ПАРИЖ (Рейтер) -
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LATER = re.compile(r"\n(?=[А-ЯЁ][\w -]{2,30}, \d)")
+_LONGEST_LEAD = 600
 _WORD = re.compile("[А-яЁё][А-яЁё-]{3,}")
 
 
-def dateline_length(text: str) -> int:
-    match = _DATELINE.match(text)
-    return match.end() if match and not any(map(_is_verb, _WORD.findall(match[0]))) else 0
+def datelines(text: str) -> list[tuple[int, int]]:
+    """At the start of a text, or of a line after its lead."""
+    starts = [0, *(match.end() for match in _LATER.finditer(text, 0, _LONGEST_LEAD))]
+    matches = (_DATELINE.match(text, start) for start in starts)
+    return [match.span() for match in matches if match and not has_a_verb(match[0])]
 
 
-def _is_verb(word: str) -> bool:
-    """A story's first sentence can have the shape of a dateline: "Перу ждёт ответа, 5 мая — ТАСС"."""
-    known = [] if word.istitle() else dictionary_forms(word.lower())  # a reporter may be called Гуляй
-    return bool(known) and all(form.part_of_speech == "VERB" for form in known)
+def has_a_verb(text: str) -> bool:
+    """A sentence of the story can have the shape of a dateline or a credit: "Перу ждёт ответа, 5 мая — ТАСС"."""
+    words = (word.lower() for word in _WORD.findall(text) if not word.istitle())  # a reporter may be called Гуляй
+    return any(known and all(form.part_of_speech == "VERB" for form in known) for known in map(dictionary_forms, words))

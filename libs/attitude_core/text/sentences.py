@@ -5,7 +5,10 @@ from operator import itemgetter
 
 import numpy as np
 
-from attitude_core.text.words import CAPITAL, NEWLINE, STOP, WORD, has
+from attitude_core.arrays import ranges
+from attitude_core.morphology.forms import dictionary_forms
+from attitude_core.morphology.known import known_name
+from attitude_core.text.words import CAPITAL, NEWLINE, STOP, WORD, encode, has
 
 # These stand before a name or a number, so a capital after their dot starts nothing.
 _LEADING = frozenset(
@@ -21,7 +24,9 @@ _CLOSERS = frozenset("»”)]")
 _OPENERS = frozenset('«„“"([—–-•')
 _DOMAINS = frozenset({"ру", "рф", "ком", "нет", "орг"})
 _ABBREVIATIONS = _LEADING | _TRAILING
+_NOT_IN_NAMES = frozenset({"PREP", "CONJ", "PRCL", "NPRO", "ADVB"})
 _WIDEST_WRAP = 120
+_LONGEST_TITLE = 10  # tokens
 
 
 def sentence_starts(
@@ -40,7 +45,22 @@ def sentence_starts(
         first, stop = fields[field : field + 2].tolist()
         columns = words[first:stop].tolist(), codes[first:stop], starts[first:stop], ends[first:stop]
         others += [first + at for at in _starts_after([mark - first for _, mark in group], *columns)]
-    return np.append(found, np.array(others, int))
+    opens = np.append(found, np.array(others, int))
+    return opens[~_in_quoted_titles(codes, starts, ends, fields)[opens] | has(codes[opens - 1], NEWLINE)]
+
+
+def _in_quoted_titles(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, fields: np.ndarray) -> np.ndarray:
+    """The tokens of short quotations that follow a word: в докладе «Права человека. Итоги года»."""
+    opening, closing, straight = encode(["«", "»", '"']).tolist()
+    quotes = np.flatnonzero((codes == opening) | (codes == closing) | (codes == straight))
+    spaced = starts[quotes] > ends[quotes - 1]
+    opens = (codes[quotes] == opening) | ((codes[quotes] == straight) & spaced)
+    firsts, lasts = quotes[:-1], quotes[1:]
+    titles = opens[:-1] & ~opens[1:] & (lasts - firsts <= _LONGEST_TITLE) & has(codes[firsts - 1], WORD)
+    titles &= fields.searchsorted(firsts - 1, side="right") == fields.searchsorted(lasts, side="right")
+    inside = np.zeros(len(codes) + 1, bool)
+    inside[ranges(firsts[titles] + 1, (lasts - firsts)[titles])] = True
+    return inside
 
 
 def _plain_ends(
@@ -100,6 +120,8 @@ def _dot_ends_sentence(words: list[str], dot: int, after: int, glued: bool, case
     if len(before) == 1 and before.isalpha():
         if before in "IVX" and not following.isascii():
             return True  # Пётр I, the network X: a Latin letter is no initial of a Russian name
+        if before.isupper() and _is_no_surname(following):
+            return True  # "выбрала вариант В. Испания"
         if before.isupper() or caseless:
             return lower == "г" and dot > 1 and words[dot - 2].isdigit() and following.lower() not in ("в", "и", "по")
         if words[max(dot - 3, 0) : dot - 1] == ["т", "."]:
@@ -109,6 +131,12 @@ def _dot_ends_sentence(words: list[str], dot: int, after: int, glued: bool, case
     if lower in _TRAILING:
         return not caseless and following not in ("США", "РФ") and not following[0].isdigit()
     return lower not in _LEADING
+
+
+def _is_no_surname(word: str) -> bool:
+    forms = dictionary_forms(word.lower()) if len(word) > 1 else ()
+    named = any({"Name", "Surn"} & form.grammemes for form in forms)
+    return bool(forms) and not named and (bool(known_name(word)) or forms[0].part_of_speech in _NOT_IN_NAMES)
 
 
 def _wrapped_lines(codes: np.ndarray, starts: np.ndarray, caseless: bool) -> set[int]:

@@ -10,7 +10,7 @@ from attitude_core.arrays import code_points, counts, distinct, sums
 from attitude_core.records import Article, Field, Span
 from attitude_core.text.casing import restore_case
 from attitude_core.text.cleaning import clean
-from attitude_core.text.datelines import dateline_length
+from attitude_core.text.furniture import story
 from attitude_core.text.lexicon import lexicon
 from attitude_core.text.scanning import scan
 from attitude_core.text.sentences import sentence_starts
@@ -55,7 +55,7 @@ def tokenize(article: Article) -> Tokens:
 def tokenize_all(articles: Sequence[Article]) -> list[Tokens]:
     """The titles and texts are laid end to end, so that each step is one operation on arrays."""
     cleaned = [clean(field) for article in articles for field in article]
-    words, codes, starts, ends, fields = _read([field.text for field in cleaned])
+    words, codes, starts, ends, fields = _read([story(field.text) for field in cleaned])
     opens = sentence_starts(words, codes, starts, ends, fields)
 
     # Line breaks are tokens only until the sentences are found.
@@ -80,10 +80,8 @@ def tokenize_all(articles: Sequence[Article]) -> list[Tokens]:
 
 def _read(texts: list[str]) -> tuple[np.ndarray, ...]:
     """Words, codes, starts and ends within their own texts, and the bounds of each text's tokens."""
-    skipped = [dateline_length(text) for text in texts]
-    stories = [text[start:] for text, start in zip(texts, skipped, strict=True)]
-    joined = " ".join(["", *stories, ""])
-    offsets = np.cumsum([1] + [len(story) + 1 for story in stories])
+    joined = " ".join(["", *texts, ""])
+    offsets = np.cumsum([1] + [len(text) + 1 for text in texts])
     characters = code_points(joined)
     starts, ends = scan(characters)
     words, codes = lexicon().look_up(joined, characters, starts, ends)
@@ -91,7 +89,7 @@ def _read(texts: list[str]) -> tuple[np.ndarray, ...]:
         words[at] = unmix(words[at])
         codes[at] = word_code(words[at])
     fields = starts.searchsorted(offsets)
-    shifts = np.repeat(offsets[:-1] - np.array(skipped, int), np.diff(fields))
+    shifts = np.repeat(offsets[:-1], np.diff(fields))
     return words, codes, starts - shifts, ends - shifts, fields
 
 
