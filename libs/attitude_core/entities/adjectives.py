@@ -7,7 +7,8 @@ from operator import itemgetter
 import numpy as np
 
 from attitude_core.caches import cached
-from attitude_core.entities.mentions import Mention
+from attitude_core.entities.mentions import Mention, known_entity, written
+from attitude_core.entities.officials import is_bare_body
 from attitude_core.morphology.countries import NationalWord, national_word
 from attitude_core.morphology.forms import dictionary_forms, lemmas
 from attitude_core.text.tokens import Tokens
@@ -49,6 +50,22 @@ def national_words(tokens: Tokens, mentions: list[Mention], openings: set[int]) 
             yield at, found
 
 
+def without_national_words(tokens: Tokens, tagged: list[Mention], openings: set[int]) -> list[Mention]:
+    """The capital that opens a sentence misleads the tagger, as in "Россиянин Петров" and "Польский МИД"."""
+    kept = []
+    for mention in tagged:
+        opens = mention.first in openings and tokens.codes.item(mention.first) & NATIONAL
+        if opens and not known_entity(written(tokens, mention)):
+            rest = mention._replace(first=mention.first + 1)
+            if rest.first == rest.stop:
+                continue
+            text = written(tokens, rest)
+            if text[0].isupper() and (mention.type == "PER" or known_entity(text) or is_bare_body(text)):
+                mention = rest
+        kept.append(mention)
+    return kept
+
+
 def _is_in_a_title(words: list[str], at: int, openings: set[int]) -> bool:
     """A capital shows a title, as in «Российская газета», unless it opens a sentence or someone's words."""
     if not words[at][0].isupper() or at in openings:
@@ -77,6 +94,6 @@ def _continues(word: str) -> bool:
 @cached
 def _is_noun(word: str) -> bool:
     forms = dictionary_forms(word.lower())
-    return (
-        any(form.part_of_speech == "NOUN" for form in forms[:3]) and len(word) > 2 if forms else word not in ".!?:;)»"
-    )
+    if not forms:
+        return word not in ".!?:;)»"
+    return len(word) > 2 and any(form.part_of_speech == "NOUN" for form in forms[:3])

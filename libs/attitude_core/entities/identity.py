@@ -17,7 +17,7 @@ from attitude_core.entities.shortening import (
     without_patronymic,
 )
 from attitude_core.morphology import navec
-from attitude_core.morphology.analyzer import fold
+from attitude_core.morphology.analyzer import GENITIVE, fold
 from attitude_core.morphology.declension import PERSON_CASES, THING_CASES
 from attitude_core.morphology.forms import dictionary_forms
 from attitude_core.morphology.inflection import inflect
@@ -50,10 +50,14 @@ _AFTER_A_NOUN = (0.15, 0.7, 0.05, 0.04, 0.04, 0.02)
 _QUOTED_TITLE = (0.85, 0.08, 0.05, _SELDOM, _SELDOM, _SELDOM)  # газета «Известия»
 _OPENING_QUOTES = ("«", '"', "“", "„")
 _CYRILLIC = re.compile("[А-я]")
-_KINDS_OF_BODY = (
-    "пао|оао|зао|ооо|ао|нао|гк|фгуп|компания|корпорация|госкорпорация|концерн|холдинг|движение|группировка|партия"
+_LEGAL_FORMS = "пао|оао|зао|ооо|ао|нао|гк|фгуп|гуп|муп|фгбу|фку|ано|иа|миа|фк|хк"
+_KINDS_OF_BODY = "компания|корпорация|госкорпорация|концерн|холдинг|движение|группировка|партия"
+_TITLED = re.compile(f"(?:{_LEGAL_FORMS}|{_KINDS_OF_BODY}) «([^»]+»*)»|(?:{_LEGAL_FORMS}) ((?-i:[А-ЯA-Z])[^«]+)", re.I)
+_LATIN_LEGAL_FORM = re.compile(
+    r"(?:,? (?:Inc|Ltd|LLC|Corp|[Pp]lc|PLC|GmbH|AG|SE|Limited|(?<!& )Co|S\. ?A|N\. ?V)\.?)+$"
 )
-_TITLED = re.compile(f'(?:{_KINDS_OF_BODY}) [«"“„]([^«»"“”„]+)[»"”“]', re.IGNORECASE)
+_OPENING_QUOTE = re.compile(r'(?<![^ (])["“„]')
+_PARTICLES = frozenset("фон ван де ди да дер ден дель ла ле дю бен бин ибн аль эль аш".split())
 _STILL_OBLIQUE = 0.02
 _SUPPORT = 30
 _MOST_NAMESAKES = 50
@@ -87,7 +91,7 @@ def identify(tokens: Tokens, mentions: list[Mention], texts: list[str]) -> list[
         if use[1]:
             counts[chosen[use].name, chosen[use].genders] += count
     full_names = _full_names(counts)
-    by_use = {use: full_names[c.name, c.genders] if use[1] else _usual_name(c.name) for use, c in chosen.items()}
+    by_use = {use: full_names[c.name, c.genders] if use[1] else usual_name(c.name) for use, c in chosen.items()}
     names = [by_use[use] for use in uses]
     expansions = _expansions(tokens, mentions, names, people)
 
@@ -141,6 +145,10 @@ def _odds_after(word: str, quoted: bool, person: bool) -> CaseOdds:
     part_of_speech = known[0].part_of_speech if known else None
     if part_of_speech == "NOUN" and not person:
         return _QUOTED_TITLE if quoted else _AFTER_A_NOUN
+    if part_of_speech == "NOUN" and "anim" in known[0].grammemes:
+        # A name agrees with the title before it, or is the genitive that the title governs.
+        agreeing = sum({form.case_bit for form in known if form.number == "sing"}) | GENITIVE
+        return tuple(odds if agreeing >> case & 1 else odds / 20 for case, odds in enumerate(PERSON_CASES))
     if part_of_speech == "VERB" or word in ".!?:—–»" or word in ("что", "а", "но"):
         return _LIKELY_SUBJECT
     return PERSON_CASES if person else THING_CASES
@@ -155,8 +163,13 @@ def _chances(text: str, person: bool, odds: CaseOdds) -> list[tuple[Candidate, l
         weights = [
             w * _STILL_OBLIQUE if o.name.startswith(f"{first} ") else w for o, w in zip(options, weights, strict=True)
         ]
-    parts = [fold(option.name).split() if person else [fold(option.name)] for option in options]
+    parts = [fold(option.name).split() if person else [_title(fold(option.name))] for option in options]
     return [(option, part, weight / sum(weights)) for option, part, weight in zip(options, parts, weights, strict=True)]
+
+
+def _title(name: str) -> str:
+    """Without the kind of body, since that declines in its place: ПАО «Уралнефть»."""
+    return name.removesuffix("»").rpartition("«")[2].removesuffix('"').rpartition('"')[2]
 
 
 def _is_oblique_first_name(word: str) -> bool:
@@ -174,11 +187,15 @@ def _choose_nominatives(uses: list[Use]) -> dict[Use, Candidate]:
             for part in parts:
                 if chance >= (by_text := support[part]).get(text, 0):
                     by_text[text] = chance
+    written = {text for text, _, _ in chances}
     totals = {part: sum(by_text.values()) for part, by_text in support.items()}
 
     def best(text: str, options: list[tuple[Candidate, list[str], float]]) -> Candidate:
         merits = []
-        for _, parts, chance in options:
+        for option, parts, chance in options:
+            # Little but the last syllable of a name like Чхве Мин Сок tells its cases apart.
+            if len(parts) > 2 and option.name != text and option.name in written:
+                return option
             backing = 0.0
             for part in parts:
                 backing += min(totals[part] - support[part][text], 2)
@@ -207,7 +224,8 @@ def _full_names(counts: Counter[tuple[str, int]]) -> dict[tuple[str, int], str]:
     forms: dict[str, dict[str, int]] = defaultdict(dict)
     for (name, genders), full in fullest.items():
         form = without_patronymic(first_name_first(name))
-        if form == without_patronymic(full) or (" " in form and "." not in form and shortens(form, full)):
+        has_first_name = " " in form and "." not in form and form.split()[0].lower() not in _PARTICLES
+        if form == without_patronymic(full) or (has_first_name and shortens(form, full)):
             forms[full][form] = forms[full].get(form, 0) + counts[name, genders]
     usual = {full: max(used, key=lambda form: (used[form], -len(form))) for full, used in forms.items()}
     shared = Counter(usual.values())
@@ -215,10 +233,11 @@ def _full_names(counts: Counter[tuple[str, int]]) -> dict[tuple[str, int], str]:
 
 
 @cached
-def _usual_name(name: str) -> str:
+def usual_name(name: str) -> str:
     """Apply the listed aliases, to the whole name or to a body and its country."""
-    if (titled := _TITLED.fullmatch(name)) and not _has_a_namesake(titled[1]):
-        name = titled[1]  # ПАО «Газпром»
+    name = _LATIN_LEGAL_FORM.sub("", name if name.isalpha() else _with_guillemets(name))
+    if (titled := _TITLED.fullmatch(name)) and not _has_a_namesake(title := titled[1] or titled[2]):
+        name = title  # ПАО «Газпром»
     if name.isascii() and name.isupper() and not known_name(name) and not navec.frequency(name.lower()):
         name = cyrillic if names_one_entity(cyrillic := to_cyrillic(name)) else name  # HATO, all in look-alikes
     name = compound_name(name) or name
@@ -227,10 +246,15 @@ def _usual_name(name: str) -> str:
         # "Голос Америки" is a title, where "МИД РФ" is a body and its country.
         aliased = owned.known.spelling != owned.known.name and (body or owned.owner.isupper() or " " in owned.owner)
         name = f"{body or owned.body} {inflect(owned.known.name, 'gent') if aliased else owned.owner}"
-    name = known_name(name) or re.sub(r'["“„]([^"“”„]*)["”“]', r"«\1»", name)
-    if name.count("«") != name.count("»") or '"' in name:
-        name = re.sub('[«»"]', "", name)
+    name = known_name(name) or name
     return name if name.isascii() else name[0].upper() + name[1:]
+
+
+def _with_guillemets(name: str) -> str:
+    """Nested titles often share one closing quote, as in ЗАО "Торговый дом "Заря"."""
+    name = re.sub('["”“]', "»", _OPENING_QUOTE.sub("«", name))
+    unclosed = name.count("«") - name.count("»")
+    return name + "»" * unclosed if unclosed >= 0 else re.sub("[«»]", "", name)
 
 
 def _has_a_namesake(name: str) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from attitude_core.arrays import ranges
 from attitude_core.caches import cached
 from attitude_core.morphology.analyzer import GENITIVE, dictionary_parses, fold
-from attitude_core.morphology.forms import dictionary_forms
+from attitude_core.morphology.forms import dictionary_forms, lemmas
 from attitude_core.morphology.inflection import inflect
 from attitude_core.morphology.known import Known, compound_name, known_names, name_key
 from attitude_core.morphology.nominatives import candidates, possible_cases
@@ -26,7 +26,18 @@ _SEPARATORS = frozenset("—–-/,") | {"и"}
 _CASE_ENDING = re.compile("(?<=.{4})(?:ого|ому|[оеыи]м|[оеиы]й|[ауеыияю])$")
 _LONGEST_NAME = 16
 # Capitalised, and often tagged, but kinds of thing.
-_NOT_NAMES = frozenset("сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао чемпионат интернет сеть".split())
+_NOT_NAMES = frozenset(
+    """
+    сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао ао ип сп аэс гэс тэц грэс нпз сизо ивс гу су гсу сво бпла
+    жкх чвк опг мфо мфц тц трц жк ук коап пцр орви вич спг ии covid covid-19 sars-cov-2 brexit чемпионат интернет сеть
+    """.split()
+)
+# These are names only with an owner, as in "Совет ЕС".
+_KINDS_OF_BODY = frozenset("центр совет управление комитет комиссия министерство служба агентство департамент".split())
+_CHANNEL = re.compile("(?:telegram|youtube|телеграм)-канал")
+_DOMAINS = frozenset(
+    "ru ру рф com net org ua by kz uz md lv ee info io tv fm me de uk eu su media news pro life".split()
+)
 
 
 class Mention(NamedTuple):
@@ -57,9 +68,19 @@ def written(tokens: Tokens, mention: Mention) -> str:
         return " ".join(words)
     text = words[0]
     for at, (before, word) in enumerate(pairwise(words), first + 1):
+        after_initial = before == "." and not _in_a_domain(tokens, at - 1)
         spaced = tokens.starts[at] > tokens.ends[at - 1] and before not in "«(" and word not in "»).,"
-        text += " " + word if spaced or (word[0].isalpha() and (before == "." or before[-1].isalnum())) else word
+        text += " " + word if spaced or (word[0].isalpha() and (after_initial or before[-1].isalnum())) else word
     return text
+
+
+def _in_a_domain(tokens: Tokens, dot: int) -> bool:
+    """Whether a token is the dot of a name like Lenta.ru or Яндекс.Такси."""
+    words = tokens.words
+    if dot + 1 >= len(words) or words[dot] != "." or len(words[dot - 1]) < 2:
+        return False
+    glued = tokens.ends[dot - 1] + 1 == tokens.ends[dot] == tokens.starts[dot + 1]
+    return bool(glued) and (words[dot + 1].lower() in _DOMAINS or words[dot - 1] == "Яндекс")
 
 
 def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
@@ -67,7 +88,11 @@ def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     mentions, words, openings = [], tokens.words, set(tokens.bounds.tolist())
     for mention in tagged:
         first, stop, kind = mention
-        if _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
+        if mentions and first < mentions[-1].stop:
+            continue
+        if words[stop : stop + 1] == ["."] and stop + 1 not in openings and _in_a_domain(tokens, stop):
+            mentions.append(Mention(first, stop + 2, "ORG"))
+        elif _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
             mentions.append(mention)  # most are such, and need no more thought
         elif stop - first <= _LONGEST_NAME:
             mentions += filter(None, [_trim(tokens, part, openings) for part in _split(tokens, mention)])
@@ -94,9 +119,22 @@ def attach_owners(tokens: Tokens, mentions: list[Mention], openings: set[int]) -
             and compound_name(" ".join(tokens.words[last.first : mention.stop]))
         ):
             joined[-1] = Mention(last.first, mention.stop, "LOC")  # Тринидад и Тобаго
+        elif last and last == (mention.first - 1, mention.first, "PER") and _is_polite(tokens, mention, openings):
+            joined[-1] = Mention(last.first, mention.stop, "PER")  # Сазоновой Елены Викторовны
         else:
             joined.append(mention)
-    return joined
+    return [m for m in joined if m.stop > m.first + 1 or not _is_a_kind(tokens.words[m.first], m.type)]
+
+
+@cached
+def _is_a_kind(word: str, entity_type: EntityType) -> bool:
+    return entity_type != "PER" and not _KINDS_OF_BODY.isdisjoint(lemmas(word))
+
+
+def _is_polite(tokens: Tokens, mention: Mention, openings: set[int]) -> bool:
+    """A first name and a patronymic, in mid-sentence."""
+    two_words = mention.stop - mention.first == 2 and mention.first not in openings
+    return two_words and any("Patr" in f.grammemes for f in dictionary_forms(tokens.words[mention.stop - 1].lower()))
 
 
 def overlay(given: list[Mention], found: list[Mention]) -> list[Mention]:
@@ -181,7 +219,12 @@ def _trim(tokens: Tokens, mention: Mention, openings: set[int]) -> Mention | Non
         first += 1
     while first < stop and (":" in words[stop - 1] or not (words[stop - 1][0].isalnum() or words[stop - 1] == "+")):
         stop -= 1
-    if mention.type == "PER" and stop - first > 1 and _describes(words[first], first in openings):
+    if (
+        mention.type == "PER"
+        and stop - first > 1
+        and words[first + 1] != "."
+        and _describes(words[first], first in openings)
+    ):
         first += 1
     if stop - first == 1:
         quoted = first > 0 and words[first - 1] in _QUOTES
@@ -195,7 +238,9 @@ def _trim(tokens: Tokens, mention: Mention, openings: set[int]) -> Mention | Non
 @cached
 def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
     """Not "Северной" cut from its noun, nor "Американцы" at the start of a sentence."""
-    if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or word.lower() in _NOT_NAMES:
+    if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or _CHANNEL.match(word.lower()):
+        return False
+    if not _NOT_NAMES.isdisjoint(lemmas(word)) and (word.isupper() or not (quoted or entity_type == "PER")):
         return False
     if quoted or word.isupper():
         return True
@@ -211,6 +256,8 @@ def _describes(word: str, opens: bool) -> bool:
     """An ordinary word before a name, capitalised only because it opens the sentence: "Карьера Петрова"."""
     if not word[0].isupper():
         return word[0].isdigit()
+    if opens and word in ("О", "У", "К", "С", "В", "А", "И", "Об", "От", "Из", "Для", "При"):
+        return True
     known = dictionary_forms(word.lower()) if opens and len(word) > 4 else ()
     return bool(known) and not any(form.is_proper for form in known)
 

@@ -7,13 +7,12 @@ from attitude_core.caches import cached
 from attitude_core.entities.identity import Link
 from attitude_core.entities.mentions import known_entity, split_owner
 from attitude_core.morphology.analyzer import fold
-from attitude_core.morphology.countries import states
+from attitude_core.morphology.countries import seats, states
 from attitude_core.morphology.declension import ALL_CASES
 from attitude_core.morphology.forms import dictionary_forms, lemmas
 from attitude_core.morphology.known import known_names, name_key
 from attitude_core.morphology.nominatives import possible_cases
 from attitude_core.records import EntityType
-from attitude_core.text.tokens import Tokens
 
 _BODIES = frozenset(
     """
@@ -60,7 +59,10 @@ _DIVISIONS = frozenset("комитет комиссия департамент �
 _PREPOSITIONS = frozenset("в во при по на с со о об для от из к у за против".split())
 _LONGEST_TITLE = 14
 _HOME = "Россия"
-_RUSSIAN = re.compile(r"Мин|(?:Верховный|Конституционный) суд|Счётная|Федеральная служба |Дума$|[А-Я]{3,5}$")
+_RUSSIAN = re.compile(r"Мин|(?:Верховный|Конституционный) суд|Счётная|Федеральная служба |Кабмин$|СВР$")
+_ABOVE_ALL_RUSSIAN = frozenset({"Центробанк", "Дума", "Следственный комитет"})
+# These are one of many, or lack what they are of.
+_NOT_BARE = re.compile("^(?:Министерств|Служб|Власт|Штаб|Управлени|Главн.. управлени)\\w*$")
 _AMERICAN = frozenset({"Конгресс", "Сенат", "Палата представителей"})
 
 _Role = Literal["office", "head", "body", "division", "private", "former", "preposition", "noun", "modifier", "end"]
@@ -71,17 +73,16 @@ class _Word(NamedTuple):
     cases: int = 0  # of an office or a head, in the singular
 
 
-def acting_for(tokens: Tokens, links: list[Link], openings: set[int]) -> dict[str, str]:
-    """The country that each name is or acts for, where it has one."""
-    entities = dict.fromkeys(link.entity for link in links)
+def acting_for(words: list[str], links: list[Link], openings: set[int], homes: dict[str, str]) -> dict[str, str]:
+    """The country that each name is or acts for, where it has one. `homes` has those of the bare bodies."""
+    entities = {link.entity for link in links}
     found = {name: country for name, kind, _ in entities if kind != "PER" and (country := _own_country(name, kind))}
-    for name, kind, _ in entities:
-        if kind == "ORG" and name not in found and is_bare_body(name) and (home := _home(name, links)):
-            found[name] = home
-
+    found |= homes
+    if not found:
+        return found
     former, shown = set(), {}
     for number, (mention, text, (name, kind, _), _) in enumerate(links):
-        if kind == "PER" and mention.first not in openings and (title := _title(tokens.words, links, number, openings)):
+        if kind == "PER" and mention.first not in openings and (title := _title(words, links, number, openings)):
             country = _country_of_title(title, possible_cases(text, True), found)
             if country is None:
                 former.add(name)
@@ -96,7 +97,11 @@ def is_bare_body(name: str) -> bool:
     if known := known_entity(name):
         return known.is_body and _is_state_body(known.name)
     first, *rest = name.split()
-    plain = all(word.islower() for word in rest) and (not rest or not re.search("[сц]к(?:ий|ая|ое)$", first))
+    plain = (
+        not _NOT_BARE.search(name)
+        and all(word.islower() for word in rest)
+        and (not rest or not re.search("[сц]к(?:ий|ая|ое)$", first))
+    )
     return plain and _is_state_body(name)
 
 
@@ -119,16 +124,20 @@ def _own_country(name: str, kind: EntityType) -> str | None:
     return owned.known.country if owned else None  # Комитет Госдумы
 
 
-def _home(body: str, links: list[Link]) -> str | None:
+def home(body: str, links: list[Link]) -> str | None:
     """Whose a bare body is. Russian news leaves Russia's unmarked, and those of the country that a story is about."""
-    names = [link.entity.name for link in links]
+    names = [seats().get(link.entity.name, link.entity.name) for link in links]
     named = [name for name in names if name in states()]
     if body in _AMERICAN and "США" in named:
         return "США"
-    earlier = [link for link in links[: names.index(body)] if link.entity.name in states() and link.form != "demonym"]
-    if earlier and (first := earlier[0].entity.name) != _HOME:
+    lead = links[: names.index(body)]
+    first = next(
+        (name for name, x in zip(names, lead, strict=False) if name in states() and x.form != "demonym"), _HOME
+    )
+    if first != _HOME:
         return first if _HOME not in named and named.count(first) > max(1, len(named) * 0.7) else None
-    return _HOME if _HOME in named and (known_entity(body) or _RUSSIAN.match(body)) else None
+    at_home = _HOME in named if named else body in _ABOVE_ALL_RUSSIAN or any(x.entity.type == "LOC" for x in links)
+    return _HOME if at_home and (known_entity(body) or _RUSSIAN.match(body)) else None
 
 
 def _title(words: list[str], links: list[Link], number: int, openings: set[int]) -> list[_Word | Link]:

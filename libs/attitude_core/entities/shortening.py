@@ -7,6 +7,7 @@ from attitude_core.morphology.forms import dictionary_forms
 from attitude_core.morphology.known import name_key
 
 _LINKS = frozenset("по и в на за для о об при с из of the and for".split())
+_RUSSIAN_SURNAMES = ("ов", "ев", "ёв", "ова", "ева", "ёва", "ский", "ская")
 _LONG_INITIALS = frozenset({"дж", "вл", "дм", "вяч"})
 
 
@@ -55,7 +56,13 @@ def first_name_first(name: str) -> str:
         and any("Name" in f.grammemes for f in dictionary_forms(fold(words[1])))
     ):
         return " ".join([*words[1:], words[0]])
+    if len(words) == 2 and _name_kinds(words[0]) == {"Surn"} and _name_kinds(words[1]) == {"Name"}:
+        return f"{words[1]} {words[0]}" if words[0].endswith(_RUSSIAN_SURNAMES) else name
     return name
+
+
+def _name_kinds(word: str) -> set[str]:
+    return {kind for form in dictionary_forms(fold(word)) for kind in form.grammemes & {"Name", "Surn"}}
 
 
 def without_patronymic(name: str) -> str:

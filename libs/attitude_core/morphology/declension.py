@@ -100,6 +100,7 @@ _FIXED_FEMALE_SHARE = 0.06
 _DICTIONARY_SHARE = 1.0
 _GENDERS = {"masc": MALE, "femn": FEMALE}
 _OBLIQUE_ENDINGS = ("ом", "ем", "ым", "ским", "цким")
+_NEVER_FIXED = ("ого", "ому", "нефти", "стали")  # Берегового, Уралнефти
 _RARE = 70  # the vocabulary leaves out forms seen under 100 times
 
 
@@ -129,6 +130,7 @@ def readings(word: str, person: bool) -> list[Reading]:
     unexplained = max(1 - explained, 0.05) if seen else 1.0
     if word[-1] in _FIXED_SHARES:
         share = 0.3 if word.endswith(("иа", "оа", "уа", "еа")) else _FIXED_SHARES[word[-1]]
+        share *= 0.01 if len(word) > 6 and word.endswith(_NEVER_FIXED) else 1
         found.append(Reading(word, ANY_GENDER, ALL_CASES, share * unexplained))
     else:
         genders = ANY_GENDER if not person or word.endswith(("ых", "их")) else FEMALE
@@ -159,6 +161,10 @@ def _dictionary_slots(word: str) -> list[_Option]:
             if own in endings:
                 share = _DICTIONARY_SHARE * (1 if "Name" in tag and "Fixd" not in tag else 0.3)
                 found[own, endings, genders] = _slot(own, endings, True), genders, share
+        elif {"NOUN", "anim", "masc", "sing"} <= tag and not form.is_proper:
+            own, endings = case_endings(form)
+            if own in endings and endings[0].endswith("ц"):  # Заяц, Зайцу
+                found[own, endings, MALE] = _slot(own, endings, True), MALE, 0.3 * _DICTIONARY_SHARE
     return list(found.values())
 
 

@@ -47,10 +47,11 @@ def guessed_forms(word: str) -> tuple[Form, ...]:
 def lemmas(word: str) -> frozenset[str]:
     """Every dictionary word that a word, in any letter case, may be a form of, and the word itself. All are folded."""
     word = fold(word)
-    ends = (
-        (_paradigm(form.paradigm)[form.place][2], _paradigm(form.paradigm)[0][2]) for form in dictionary_forms(word)
-    )
-    return frozenset([word, *(word.removesuffix(fold(own)) + fold(first) for own, first in ends)])
+    found = {word}
+    for form in dictionary_forms(word):
+        places = _paradigm(form.paradigm)
+        found.add(word.removesuffix(fold(places[form.place][2])) + fold(places[0][2]))
+    return frozenset(found)
 
 
 def nominative(word: str, form: Form) -> str:
@@ -95,7 +96,13 @@ def _to_nominative(paradigm: int, place: int) -> tuple[str, str] | None:
     options = [(tag, end) for start, tag, end in _paradigm(paradigm) if "nomn" in tag.grammemes and start == prefix]
     if not options:
         return None
-    _, best = max(options, key=lambda o: 10 * len(grammemes & o[0].grammemes) - len(grammemes ^ o[0].grammemes))
+
+    def nearness(option: tuple[OpencorporaTag, str]) -> tuple[int, bool]:
+        """Высшей and высочайшей have one paradigm and one tag, so the spelling decides."""
+        other = option[0].grammemes
+        return 10 * len(grammemes & other) - len(grammemes ^ other), "Supr" in other and option[1][:3] == ending[:3]
+
+    _, best = max(options, key=nearness)
     return fold(ending), fold(best)
 
 

@@ -8,7 +8,16 @@ import numpy as np
 from attitude_core.arrays import counts, sums
 from attitude_core.caches import cached
 from attitude_core.morphology import navec
-from attitude_core.morphology.analyzer import LONGEST_WORD, PROPER, copy_case, dictionary_parses, fold, lemma, parses
+from attitude_core.morphology.analyzer import (
+    LONGEST_WORD,
+    PROPER,
+    copy_case,
+    dictionary_parses,
+    fold,
+    in_dictionary,
+    lemma,
+    parses,
+)
 from attitude_core.morphology.known import known_names
 from attitude_core.text.words import ALL_CAPITALS, CAPITAL, RUSSIAN, WORD, encode, has, word_code
 
@@ -54,7 +63,7 @@ def _recase_sentence(words: list[str]) -> list[str]:
             or (before == '"' and quoted and '"' in words[at + 1 : at + 4])
             or (after in _REGION_NOUNS and re.search("[сц]кий$", lemmas[at]))
             or (lemmas[at] in ("нижний", "верхний") and after and _is_place(words[at + 1]))
-            or (at and _is_first_name(before) and word in _surnames())
+            or (at and _is_first_name(before) and (word in _surnames() or (word.isalpha() and not in_dictionary(word))))
             or (len(word) == 1 and after == "." and word not in "гт" and not before.isdigit())
         ):
             cased[at] = _capitalize(cased[at])
