@@ -8,7 +8,7 @@ import numpy as np
 
 from attitude_core.caches import cached
 from attitude_core.entities.mentions import Mention, known_entity, written
-from attitude_core.entities.officials import is_bare_body
+from attitude_core.entities.officials import names_a_bare_body
 from attitude_core.morphology.countries import NationalWord, national_word
 from attitude_core.morphology.forms import dictionary_forms, lemmas
 from attitude_core.text.tokens import Tokens
@@ -60,7 +60,7 @@ def without_national_words(tokens: Tokens, tagged: list[Mention], openings: set[
             if rest.first == rest.stop:
                 continue
             text = written(tokens, rest)
-            if text[0].isupper() and (mention.type == "PER" or known_entity(text) or is_bare_body(text)):
+            if text[0].isupper() and (mention.type == "PER" or known_entity(text) or names_a_bare_body(text)):
                 mention = rest
         kept.append(mention)
     return kept

@@ -3,7 +3,7 @@
 from attitude_core.entities.adjectives import national_words, without_national_words
 from attitude_core.entities.identity import Identity, Link, MentionForm, identify, usual_name
 from attitude_core.entities.mentions import Mention, attach_owners, written
-from attitude_core.entities.officials import acting_for, home, is_bare_body
+from attitude_core.entities.officials import acting_for, home, is_bare_body, names_a_bare_body
 from attitude_core.entities.seats import seats_of_power
 from attitude_core.entities.wording import whole_names
 from attitude_core.morphology.countries import NationalWord, states
@@ -43,7 +43,7 @@ def link(tokens: Tokens, tagged: list[Mention]) -> list[Link]:
 
 def _with_owner(text: str, before: NationalWord) -> str:
     """A body after an adjective, as in "польский МИД", is the same as "МИД Польши"."""
-    owned = before.form == "adjective" and before.country in states() and is_bare_body(text)
+    owned = before.form == "adjective" and before.country in states() and names_a_bare_body(text)
     return f"{text} {inflect(before.country, 'gent')}" if owned else text
 
 
@@ -65,4 +65,4 @@ def _with_countries(
     for body, country in homes.items():
         name = usual_name(f"{body} {inflect(country, 'gent')}")
         placed[body] = placed[name] = Identity(name, "ORG", country)
-    return [Link(m, text, placed.get(entity.name, entity), form) for m, text, entity, form in links]
+    return [Link(x.mention, x.text, placed[x.entity.name], x.form) if x.entity.name in placed else x for x in links]

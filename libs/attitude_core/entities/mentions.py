@@ -12,7 +12,7 @@ import numpy as np
 from attitude_core.arrays import ranges
 from attitude_core.caches import cached
 from attitude_core.morphology.analyzer import GENITIVE, dictionary_parses, fold
-from attitude_core.morphology.forms import dictionary_forms, lemmas
+from attitude_core.morphology.forms import dictionary_forms
 from attitude_core.morphology.inflection import inflect
 from attitude_core.morphology.known import Known, compound_name, known_names, name_key
 from attitude_core.morphology.nominatives import candidates, possible_cases
@@ -29,12 +29,12 @@ _LONGEST_NAME = 16
 _NOT_NAMES = frozenset(
     """
     сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао ао ип сп аэс гэс тэц грэс нпз сизо ивс гу су гсу сво бпла
-    жкх чвк опг мфо мфц тц трц жк ук коап пцр орви вич спг ии covid covid-19 sars-cov-2 brexit чемпионат интернет сеть
+    жкх чвк опг мфо мфц тц трц жк ук коап пцр орви вич спг ии covid covid-19 sars-cov-2 brexit
     """.split()
 )
 # These are names only with an owner, as in "Совет ЕС".
-_KINDS_OF_BODY = frozenset("центр совет управление комитет комиссия министерство служба агентство департамент".split())
-_CHANNEL = re.compile("(?:telegram|youtube|телеграм)-канал")
+_KIND_OF_BODY = re.compile("(?:Центр|Совет|Управлени|Комитет|Комисси|Министерств|Служб|Агентств|Департамент).{0,2}")
+_COMMON_NOUN = re.compile("(?:чемпионат|интернет|(?:telegram|youtube|телеграм)-канал).{0,3}|сет(?:ь|и|ью)")
 _DOMAINS = frozenset(
     "ru ру рф com net org ua by kz uz md lv ee info io tv fm me de uk eu su media news pro life".split()
 )
@@ -90,7 +90,7 @@ def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
         first, stop, kind = mention
         if mentions and first < mentions[-1].stop:
             continue
-        if words[stop : stop + 1] == ["."] and stop + 1 not in openings and _in_a_domain(tokens, stop):
+        if stop + 1 not in openings and stop < len(words) and words[stop] == "." and _in_a_domain(tokens, stop):
             mentions.append(Mention(first, stop + 2, "ORG"))
         elif _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
             mentions.append(mention)  # most are such, and need no more thought
@@ -123,12 +123,8 @@ def attach_owners(tokens: Tokens, mentions: list[Mention], openings: set[int]) -
             joined[-1] = Mention(last.first, mention.stop, "PER")  # Сазоновой Елены Викторовны
         else:
             joined.append(mention)
-    return [m for m in joined if m.stop > m.first + 1 or not _is_a_kind(tokens.words[m.first], m.type)]
-
-
-@cached
-def _is_a_kind(word: str, entity_type: EntityType) -> bool:
-    return entity_type != "PER" and not _KINDS_OF_BODY.isdisjoint(lemmas(word))
+    words = tokens.words
+    return [m for m in joined if m.stop > m.first + 1 or m.type == "PER" or not _KIND_OF_BODY.fullmatch(words[m.first])]
 
 
 def _is_polite(tokens: Tokens, mention: Mention, openings: set[int]) -> bool:
@@ -238,9 +234,9 @@ def _trim(tokens: Tokens, mention: Mention, openings: set[int]) -> Mention | Non
 @cached
 def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
     """Not "Северной" cut from its noun, nor "Американцы" at the start of a sentence."""
-    if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or _CHANNEL.match(word.lower()):
+    if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or word.lower() in _NOT_NAMES:
         return False
-    if not _NOT_NAMES.isdisjoint(lemmas(word)) and (word.isupper() or not (quoted or entity_type == "PER")):
+    if _COMMON_NOUN.fullmatch(word.lower()) and not quoted:
         return False
     if quoted or word.isupper():
         return True
@@ -299,6 +295,7 @@ def _missed(tokens: Tokens, mentions: list[Mention], openings: set[int]) -> Iter
             yield Mention(at, at + 1, kind)
 
 
+@cached
 def _is_country(word: str) -> bool:
     return fold(word) in _country_forms()
 

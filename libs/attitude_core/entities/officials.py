@@ -11,7 +11,7 @@ from attitude_core.morphology.countries import seats, states
 from attitude_core.morphology.declension import ALL_CASES
 from attitude_core.morphology.forms import dictionary_forms, lemmas
 from attitude_core.morphology.known import known_names, name_key
-from attitude_core.morphology.nominatives import possible_cases
+from attitude_core.morphology.nominatives import candidates, possible_cases
 from attitude_core.records import EntityType
 
 _BODIES = frozenset(
@@ -42,7 +42,8 @@ _OFFICES = frozenset(
     """
     министр замминистра премьер премьер-министр вице-премьер канцлер вице-канцлер госсекретарь замгоссекретаря посол
     постпред зампостпреда полпред спецпредставитель спецпосланник консул генконсул дипломат сенатор конгрессмен
-    генпрокурор прокурор король королева эмир султан император монарх главком главнокомандующий омбудсмен генерал
+    генпрокурор прокурор король королева эмир султан император монарх главком главнокомандующий омбудсмен
+    поверенный генерал
     """.split()
 )
 _HEADS = frozenset(
@@ -53,13 +54,13 @@ _HEADS = frozenset(
     """.split()
 )
 _FORMER = re.compile(
-    r"бывш|экс|оппозиц|отставн|отставк|свергнут|беглы|самопровозг|кандидат|покойн|прошлом|тенев|претендент"
+    r"бывш|экс(?:-|$)|оппозиц|отставн|отставк|свергнут|беглы|самопровозг|кандидат|покойн|прошлом|тенев|претендент"
 )
 _DIVISIONS = frozenset("комитет комиссия департамент управление отдел пресс-служба аппарат делегация совет".split())
 _PREPOSITIONS = frozenset("в во при по на с со о об для от из к у за против".split())
-_LONGEST_TITLE = 14
+_LONGEST_TITLE, _FARTHEST_COUNTRY = 14, 9  # tokens before the name
 _HOME = "Россия"
-_RUSSIAN = re.compile(r"Мин|(?:Верховный|Конституционный) суд|Счётная|Федеральная служба |Кабмин$|СВР$")
+_RUSSIAN = re.compile(r"Мин(?!истерство)|(?:Верховный|Конституционный) суд|Счётная|Федеральная служба |Кабмин$|СВР$")
 _ABOVE_ALL_RUSSIAN = frozenset({"Центробанк", "Дума", "Следственный комитет"})
 # These are one of many, or lack what they are of.
 _NOT_BARE = re.compile("^(?:Министерств|Служб|Власт|Штаб|Управлени|Главн.. управлени)\\w*$")
@@ -80,21 +81,35 @@ def acting_for(words: list[str], links: list[Link], openings: set[int], homes: d
     found |= homes
     if not found:
         return found
-    former, shown = set(), {}
+    # The first title that shows anything decides.
+    shown: dict[str, str | None] = {}
+    last = -_FARTHEST_COUNTRY  # where the latest name that has a country ends
     for number, (mention, text, (name, kind, _), _) in enumerate(links):
-        if kind == "PER" and mention.first not in openings and (title := _title(words, links, number, openings)):
-            country = _country_of_title(title, possible_cases(text, True), found)
-            if country is None:
-                former.add(name)
-            elif country:
-                shown.setdefault(name, country)
-    return found | {name: country for name, country in shown.items() if name not in former}
+        if name in found:
+            last = mention.stop
+        elif kind == "PER" and name not in shown:
+            title = (
+                _title(words, links, number, mention.first, openings)
+                if mention.first - last < _FARTHEST_COUNTRY
+                else []
+            )
+            if title := title or _apposition(words, links, number, openings):
+                # A foreign name in the nominative can look like another case, as Мика Линтиля does.
+                country = _country_of_title(title, possible_cases(text, True) | (" " in text), found)
+                if country != "":
+                    shown[name] = country
+    return found | {name: country for name, country in shown.items() if country}
+
+
+def names_a_bare_body(text: str) -> bool:
+    """In any case."""
+    return any(is_bare_body(candidate.name) for candidate in candidates(text, False))
 
 
 @cached
 def is_bare_body(name: str) -> bool:
     """A kind of state body that any country may have: "МИД", "Верховный суд"."""
-    if known := known_entity(name):
+    if known := known_names().get(name_key(name)):
         return known.is_body and _is_state_body(known.name)
     first, *rest = name.split()
     plain = (
@@ -135,15 +150,15 @@ def home(body: str, links: list[Link]) -> str | None:
         (name for name, x in zip(names, lead, strict=False) if name in states() and x.form != "demonym"), _HOME
     )
     if first != _HOME:
-        return first if _HOME not in named and named.count(first) > max(1, len(named) * 0.7) else None
+        alone = _HOME not in named and named.count(first) > max(1, len(named) * 0.7)
+        return first if alone and first != "СССР" and not body.startswith(("Правительство ", "Палата")) else None
     at_home = _HOME in named if named else body in _ABOVE_ALL_RUSSIAN or any(x.entity.type == "LOC" for x in links)
     return _HOME if at_home and (known_entity(body) or _RUSSIAN.match(body)) else None
 
 
-def _title(words: list[str], links: list[Link], number: int, openings: set[int]) -> list[_Word | Link]:
-    """The words and names before a person, back to a verb, a mark or another person. The nearest comes last."""
+def _title(words: list[str], links: list[Link], number: int, at: int, openings: set[int]) -> list[_Word | Link]:
+    """The words and names before token `at`, back to a verb, a mark or a person. `number` is the next link's."""
     title: list[_Word | Link] = []
-    at = links[number].mention.first
     while at not in openings and len(title) < _LONGEST_TITLE:
         if number and links[number - 1].mention.stop == at:
             number -= 1
@@ -157,6 +172,18 @@ def _title(words: list[str], links: list[Link], number: int, openings: set[int])
         else:
             break
     return title[::-1]
+
+
+def _apposition(words: list[str], links: list[Link], number: int, openings: set[int]) -> list[_Word | Link]:
+    """A title that follows the name and ends with its country: "Ингрид Холм, министр обороны Норвегии, ..."."""
+    stop = links[number].mention.stop
+    if words[stop : stop + 1] not in ([","], ["—"]) or number + 1 == len(links):
+        return []
+    end = links[number + 1].mention.stop
+    if end - stop > _FARTHEST_COUNTRY or words[end : end + 1] not in ([","], ["."]):
+        return []
+    title = _title(words, links, number + 2, end, openings)
+    return title if len(title) == links[number + 1].mention.first - stop else []
 
 
 def _country_of_title(title: list[_Word | Link], cases: int, found: dict[str, str]) -> str | None:
@@ -175,21 +202,19 @@ def _country_from(title: list[_Word | Link], start: int, found: dict[str, str]) 
     if _Word("former") in title[start:]:
         return None
     country, of_state, governed = "", False, False
-    for part in title[start:]:
+    for at, part in enumerate(title[start:], start):
         if isinstance(part, _Word):
             if part.role == "private" or (part.role == "noun" and not of_state and not governed):
-                return "" if not (of_state and country) else country
+                return country if of_state else ""
             of_state |= part.role in ("office", "body")
             governed |= part.role == "preposition"
             if part.cases:
                 governed = False  # советник по безопасности президента США
         elif part.form == "adjective":
             country = country or ("" if governed else found.get(part.entity.name, ""))
-        elif not governed or (
-            title[title.index(part) - 1] != _Word("preposition") and part is title[-1] and not country
-        ):
-            if part.entity.type == "ORG" and country and is_bare_body(part.entity.name):
-                return country
+        elif part.entity.name not in found and is_bare_body(part.entity.name):
+            of_state = True
+        elif not governed or (not country and title[at - 1] != _Word("preposition") and at == len(title) - 1):
             return found.get(part.entity.name, "")
     return country
 
@@ -213,6 +238,8 @@ def _word(word: str) -> _Word:
             forms = forms or dictionary_forms(lower.rpartition("-")[2])
             cases = sum({form.case_bit for form in forms if form.number == "sing"}) if forms else ALL_CASES
             return _Word(role, cases if role in ("office", "head") else 0)
+    if lower.startswith(("мин", "гос", "сов")) and known_entity(word):
+        return _Word("body")  # some agencies write "глава минфина"
     part_of_speech = forms[0].part_of_speech if forms else "NOUN" if word[0].isalpha() else ""
     if part_of_speech in ("ADJF", "PRTF") or lower in ("и", "«", "»", '"'):
         return _Word("modifier")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attitude_core.caches import cached
 from attitude_core.entities.mentions import Mention
-from attitude_core.morphology.analyzer import GENITIVE
+from attitude_core.morphology.analyzer import CASES, GENITIVE
 from attitude_core.morphology.countries import seats, states
 from attitude_core.morphology.forms import dictionary_forms, lemmas
 from attitude_core.morphology.nominatives import possible_cases
@@ -30,7 +30,12 @@ _OF_A_STATE = frozenset(
     признание молчание капитуляция вооружение финансирование кредит актив изоляция сдерживание успех провал ошибка
     """.split()
 )
-_OF_AN_OFFICE = frozenset("глава хозяин администрация пресс-секретарь пресс-служба сайт советник источник".split())
+_OF_A_BUILDING = frozenset(
+    """
+    стена территория здание кабинет лужайка башня окно зал двор сад ограда ворота собор музей дворец вид штурм
+    крыло крыша комната реставрация ремонт обстрел защитник казанский новгородский нижегородский тульский
+    """.split()
+)
 # "В Москве считают" has a government for its subject, and "в Москве задержали" has not.
 _SAYING = frozenset(
     """
@@ -45,7 +50,7 @@ _SAYING = frozenset(
 _OF_A_TOWN = frozenset(
     """
     посетить посещать покинуть покидать бомбить обстрелять обстреливать штурмовать взять захватить освободить окружить
-    накрыть затопить засыпать украсить соединить связать любить увидеть выбрать атаковать оборонять встретить встречать
+    накрыть затопить засыпать украсить соединить любить увидеть выбрать атаковать оборонять встретить встречать
     занять занимать войти возглавить опередить лидировать праздновать отпраздновать проститься прощаться расположить
     город столица рейс маршрут поезд трасса дорога перелет сообщение авиасообщение самолет километр км метр рядом
     недалеко неподалеку вдали сравнение подлет подъезд подступ путь матч клуб рейтинг мэр олимпиада штат страна
@@ -59,6 +64,7 @@ _HAPPENING = frozenset(
     "обсуждать побывать идти продолжаться открыться подписать принимать пригласить приехать прибыть".split()
 )
 _UNIONS = frozenset({"Запад", "Европа", "Евросоюз", "НАТО", "ООН"})
+_OF_AN_AGENT = {1 << CASES.index(case) for case in ("datv", "ablt")}  # "оружие Киеву"
 _VERBS = frozenset({"VERB", "INFN", "GRND", "PRTF"})
 _OPENING, _CLOSING, _DASHES = frozenset('«"('), frozenset('»")'), frozenset("—–-")
 _COMMAS = frozenset({",", "и", "или", "ни"})
@@ -83,13 +89,13 @@ def seats_of_power(
         first, stop = mentions[low].first, mentions[high].stop
         sentence = tokens.bounds.searchsorted(first, side="right")
         start, end = tokens.bounds[sentence - 1 : sentence + 1].tolist()
-        before, after = tokens.words[max(start, first - 4) : first][::-1], tokens.words[stop : min(end, stop + 4)]
+        before, after = tokens.words[max(start, first - 4) : first][::-1], tokens.words[stop : min(end, stop + 6)]
         country = _country(name, named, tokens.words)
         # News of Russia alone is about Moscow as a town.
         if not country or (name == "Москва" and len(parties) == 1):
             continue
-        genitive = bool(possible_cases(" ".join(tokens.words[first : mentions[low].stop]), False) & GENITIVE)
-        if _acts(before, after, name in _BUILDINGS, genitive):
+        cases = possible_cases(" ".join(tokens.words[first : mentions[low].stop]), False)
+        if _acts(before, after, name in _BUILDINGS, cases):
             yield number, country
 
 
@@ -107,8 +113,8 @@ def _country(seat: str, named: set[str], words: list[str]) -> str | None:
     return "СССР" if seats()[seat] == "Россия" and "СССР" in named and "Россия" not in named else seats()[seat]
 
 
-def _acts(before: list[str], after: list[str], building: bool, genitive: bool) -> bool:
-    """`before` is nearest first, and `genitive` says whether the name can be in that case."""
+def _acts(before: list[str], after: list[str], building: bool, cases: int) -> bool:
+    """`before` is nearest first, and `cases` has a bit for each case that the name can be in."""
     previous, earlier = (word.lower() for word in [*before, "", ""][:2])
     following = after[0] if after else ""
     if "официальный" in lemmas(previous):
@@ -121,16 +127,14 @@ def _acts(before: list[str], after: list[str], building: bool, genitive: bool) -
         return False
     if previous in ("на", "к"):
         return _any_of(before[1:], _OF_A_STATE) or _any_of(before[1:], _SAYING) or (building and previous == "к")
-    if (
-        previous in _OF_A_PARTNER
-        or _any_of([previous], _OF_A_STATE)
-        or (building and _any_of([previous], _OF_AN_OFFICE))
-    ):
+    if previous in _OF_A_PARTNER or _any_of([previous], _OF_A_STATE):
         return True
-    if genitive and _part_of_speech(previous) in ("NOUN", "ADJF"):
-        return False
+    if cases & GENITIVE and _part_of_speech(previous) in ("NOUN", "ADJF"):
+        return building and not _any_of([previous], _OF_A_BUILDING)
     verb = next((word for word in after if _part_of_speech(word) in ("VERB", "ADJS", "PRTS")), "")
-    return not _any_of([verb], _OF_A_TOWN) and bool(verb or _part_of_speech(previous) in _VERBS)
+    return not _any_of([verb], _OF_A_TOWN) and bool(
+        verb or _part_of_speech(previous) in _VERBS or cases in _OF_AN_AGENT
+    )
 
 
 def _any_of(words: list[str], listed: frozenset[str]) -> bool:

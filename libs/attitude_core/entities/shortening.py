@@ -11,10 +11,12 @@ _RUSSIAN_SURNAMES = ("ов", "ев", "ёв", "ова", "ева", "ёва", "ск
 _LONG_INITIALS = frozenset({"дж", "вл", "дм", "вяч"})
 
 
+@cached
 def person_words(name: str) -> list[str]:
     return fold(name).replace(".", " ").split()
 
 
+@cached
 def shortens(short: str, full: str) -> bool:
     """Whether a person's name is `full` with the words before the surname left out or cut to initials."""
     short_words, full_words = person_words(short), person_words(full)
@@ -47,6 +49,7 @@ def fullness(name: str) -> int:
     return 10 * sum(len(word) > 1 and word not in _LONG_INITIALS for word in words) + len(words) - 5 * polite
 
 
+@cached
 def first_name_first(name: str) -> str:
     """Official papers write "Петров Иван Ильич"."""
     words = name.split()
@@ -65,6 +68,7 @@ def _name_kinds(word: str) -> set[str]:
     return {kind for form in dictionary_forms(fold(word)) for kind in form.grammemes & {"Name", "Surn"}}
 
 
+@cached
 def without_patronymic(name: str) -> str:
     words = name.split()
     return f"{words[0]} {words[2]}" if len(words) == 3 and words[1].endswith(("ич", "вна", "чна")) else name

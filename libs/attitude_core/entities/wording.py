@@ -1,6 +1,7 @@
 """Names that the text gives in part, or in pieces, and their whole wording."""
 
 import re
+from functools import cache
 
 from attitude_core.entities.mentions import Mention
 from attitude_core.morphology.analyzer import copy_case
@@ -22,30 +23,34 @@ _REGIONS = {
 }
 _OF_A_REGION = re.compile("([А-ЯЁ][\\w-]+[сц]к)(?:ая|ой|ую|ий|ого|ому|им|ом)")
 _FAMILY = re.compile(r"(\w+) (?:(\w+(?:ов|ев|ёв|ин|ын))(?:ы|ых|ыми)|(\w+[сц]к)(?:ие|их|ими))")
-_COURT = frozenset({"суд", "судья", "судебный", "пленум"})
+_COURT = frozenset("суд суда суде судья судьи пленум пленума приговор".split())
 _REPORTING = frozenset("сообщать сообщить передавать писать интервью служба корреспондент эфир данные ссылка".split())
 
 
 def whole_names(words: list[str], texts: dict[Mention, str]) -> dict[Mention, str]:
     """Mentions in text order, each with the text that identifies it."""
     found: list[Worded] = []
+    taken: set[int] = set()
+    in_court = cache(lambda: not _COURT.isdisjoint(words))
     for mention, text in texts.items():
         first, stop, kind = mention
-        if found and first < found[-1][0].stop:
-            continue
-        replacements = None
-        if kind == "PER":
-            replacements = _family(words, found[-1][0], mention, text) if found and " " in text else None
+        if stop == first + 1 and "ВС" not in text and not _DASHES.isdisjoint(words[first - 1 : stop + 1]):
+            replacements = _hyphenated(words, stop) or _hyphenated(words, first - 1)
+        elif kind == "PER":
+            replacements = _family(words, mention, text) if words[first - 1] == "и" else None
         elif words[stop - 1] in _REGIONS:
             replacements = _regions(words, stop - 1)
-        elif text.startswith(("ВС", "ВВС")):
-            text = _spelled_out(text, words, first)
-        if stop == first + 1 and not _DASHES.isdisjoint(words[first - 1 : stop + 1]):
-            replacements = _hyphenated(words, first + 1) or _hyphenated(words, first - 1)
-        while replacements and found and found[-1][0].stop > replacements[0][0].first:
-            found.pop()
-        found += replacements or [(mention, text)]
-    return dict(found)
+        else:
+            replacements = [(mention, _spelled_out(text, words, first, in_court()))] if "ВС" in text else None
+        if replacements:
+            own = range(replacements[0][0].first, replacements[-1][0].stop)
+            if taken.isdisjoint(own):
+                taken.update(own)
+                found += replacements
+    if not found:
+        return texts
+    found += [(m, text) for m, text in texts.items() if taken.isdisjoint(range(m.first, m.stop))]
+    return dict(sorted(found))
 
 
 def _hyphenated(words: list[str], dash: int) -> list[Worded] | None:
@@ -69,12 +74,10 @@ def _regions(words: list[str], at: int) -> list[Worded] | None:
     return found[::-1] if len(found) > 1 else None
 
 
-def _family(words: list[str], last: Mention, mention: Mention, text: str) -> list[Worded] | None:
+def _family(words: list[str], mention: Mention, text: str) -> list[Worded] | None:
     """In "Олег и Мария Лапины" two people share the surname."""
-    if last != (mention.first - 2, mention.first - 1, "PER") or words[last.stop] != "и":
-        return None
-    family = _FAMILY.fullmatch(text)
-    if not family:
+    family, last = _FAMILY.fullmatch(text), Mention(mention.first - 2, mention.first - 1, "PER")
+    if not family or last.first < 0 or not words[last.first].istitle():
         return None
     found = []
     for member, word in ((last, words[last.first]), (mention, family[1])):
@@ -87,11 +90,10 @@ def _family(words: list[str], last: Mention, mention: Mention, text: str) -> lis
     return found
 
 
-def _spelled_out(text: str, words: list[str], first: int) -> str:
+def _spelled_out(text: str, words: list[str], first: int, in_court: bool) -> str:
     """ВС is the armed forces or the supreme court, and ВВС an air force or the BBC in Russian letters."""
     if text == "ВВС" and any(_REPORTING & lemmas(word) for word in words[max(first - 2, 0) : first]):
         return "Би-би-си"
     if text.split()[0] != "ВС":
         return text
-    in_court = any(word.startswith(("суд", "пленум")) and _COURT & lemmas(word) for word in words)
     return ("Верховный суд" if in_court else "Вооружённые силы") + text.removeprefix("ВС")

@@ -100,7 +100,7 @@ def _to_nominative(paradigm: int, place: int) -> tuple[str, str] | None:
     def nearness(option: tuple[OpencorporaTag, str]) -> tuple[int, bool]:
         """Высшей and высочайшей have one paradigm and one tag, so the spelling decides."""
         other = option[0].grammemes
-        return 10 * len(grammemes & other) - len(grammemes ^ other), "Supr" in other and option[1][:3] == ending[:3]
+        return 10 * len(grammemes & other) - len(grammemes ^ other), "Supr" in other and option[1][:1] == ending[:1]
 
     _, best = max(options, key=nearness)
     return fold(ending), fold(best)

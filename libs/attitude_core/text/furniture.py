@@ -37,25 +37,24 @@ _APPEAL = re.compile(
 )
 _SIGNATURE = re.compile(r"(?i:подпи[сш]|канал|telegram|телеграм|\bmax\b|дзен|t\.me/|прямой\sэфир|прислать\sновость)")
 _LONGEST_SIGNATURE = 80
-_CREDIT_HINTS = "Фото ФОТО фото Видео Кадр Скриншот Иллюстрация Инфографика Коллаж изображения".split()
-_HINTS = {
-    _TEASER: ("Чита", "Смотри", "ЧИТАЙТЕ", "о теме"),
-    _APPEAL: ("Подпи", "Читайте", "Следите", "Выделите", "Перейти", "Присылайте"),
-}
+# One quick search finds every place where a credit, a teaser or an appeal may start.
+_OPENING = re.compile(
+    "©|Фото|ФОТО|Видео|Кадр|Скриншот|Иллюстрация|Инфографика|Коллаж|Источник|Автор|"
+    "Чита|ЧИТАЙТЕ|Смотри|Материал|Новости по|Статьи|Ещ[её] по|По теме|Подпи|Следите|Выделите|Присылайте|Перейти"
+)
 
 
 def story(text: str) -> str:
     """Spaces stand in place of all else, so that the story's characters keep their offsets."""
     text = without_notices(blank(text, list(_link_targets(text))) if "[" in text else text)
     spans = [*datelines(text), *_signatures(text)]
-    # To look for a few letters takes a fraction of the time that a pattern does.
     if "#" in text or "@" in text:
         spans += _tags(text)
-    if "©" in text or (":" in text and any(map(text.__contains__, _CREDIT_HINTS))):
-        spans += _credits(text)
-    for pattern, hints in _HINTS.items():
-        if any(map(text.__contains__, hints)):
-            spans += [match.span() for match in pattern.finditer(text) if not _is_quoted(text, match.start())]
+    for start in map(re.Match.start, _OPENING.finditer(text)):
+        if credit := _CREDIT.match(text, start):
+            spans += _credited(credit)
+        elif not _is_quoted(text, start) and (match := _TEASER.match(text, start) or _APPEAL.match(text, start)):
+            spans.append(match.span())
     return blank(text, spans)
 
 
@@ -82,14 +81,14 @@ def _tags(text: str) -> _Spans:
             yield start, start + 1 if before.islower() and match[0][1:].istitle() and match[0][1:].isalpha() else end
 
 
-def _credits(text: str) -> _Spans:
-    for match in _CREDIT.finditer(text):
-        line, credited = match["line"], _CREDITED.match(text, match.end())
-        if len(line) < min(160, len(text) - len(match[0])) and not has_a_verb(line):
-            yield match.start(), match.end("line")
-        elif credited and (match.start() or "/" in credited[0] or match[0] == "©"):  # not "Видео: Иванов ответил"
-            named = any("Name" in form.grammemes for form in dictionary_forms((credited["first"] or "").lower()))
-            yield match.start(), credited.start("last") if credited["last"] and not named else credited.end()
+def _credited(credit: re.Match[str]) -> _Spans:
+    text, line = credit.string, credit["line"]
+    credited = _CREDITED.match(text, credit.end())
+    if len(line) < min(160, len(text) - len(credit[0])) and not has_a_verb(line):
+        yield credit.start(), credit.end("line")
+    elif credited and (credit.start() or "/" in credited[0] or credit[0] == "©"):  # not "Видео: Иванов ответил"
+        named = any("Name" in form.grammemes for form in dictionary_forms((credited["first"] or "").lower()))
+        yield credit.start(), credited.start("last") if credited["last"] and not named else credited.end()
 
 
 def _signatures(text: str) -> _Spans:

@@ -36,7 +36,9 @@ _BANNER = re.compile(
     r"(?-i:[^а-яё.\n]{0,120}(?![а-яё])\b|[^.\n]{0,80}(?=[.\n])))\.?(?:\s{0,3}18\+)?",
     re.IGNORECASE,
 )
-_HINTS = ("апрещен", "апрещён", "оагент", " агента", " агенто", " агент)", "кстремист", "еррорист", "ежелательн")
+# A pattern that starts with plain letters is found ten times as fast, so these say where to try the others.
+_PARTICIPLE_HINT = re.compile(r"нн(?:(?<=апрещ[её]нн)|(?<=ризнанн)|(?<=нес[её]нн)|(?<=ключ[её]нн))")
+_REMINDER_HINT = re.compile(r"щен[аоы]?\s(?:в\sР|на\sтерр)")
 
 
 def without_notices(text: str) -> str:
@@ -54,17 +56,21 @@ def blank(text: str, spans: list[tuple[int, int]]) -> str:
 
 
 def _notices(text: str) -> Iterator[tuple[int, int]]:
-    if "АГЕНТА" in text or "агента" in text:
-        yield from (match.span() for match in _BANNER.finditer(text))
-    if not any(hint in text for hint in _HINTS):
-        return
-    yield from (match.span() for match in _BRACKETS.finditer(text) if _WORDING.search(match[0]))
+    for match in _BRACKETS.finditer(text):
+        if match[0].lower() in ("(материал)", "(информация)"):
+            yield from _near(_BANNER, match, 600)
+        elif _WORDING.search(match[0]):
+            yield match.span()
     for match in _FOOTNOTE.finditer(text):
         # Asterisks that nothing before them answers are Markdown's bold type, unless there is just one.
         is_note = text.find("*") < match.start() if match["more"] else match.start() > 0
         if is_note and _WORDING.search(match[0]):
             yield match.span()
-    if any(hint in text for hint in ("апрещенн", "апрещённ", "ризнанн", "несенн", "несённ", "ключенн", "ключённ")):
-        yield from (match.span() for match in _PARTICIPLE.finditer(text))
-    if "запрещен" in text:
-        yield from (match.span() for match in _REMINDER.finditer(text))
+    for hint, pattern in ((_PARTICIPLE_HINT, _PARTICIPLE), (_REMINDER_HINT, _REMINDER)):
+        for match in hint.finditer(text):
+            yield from _near(pattern, match, 150)
+
+
+def _near(pattern: re.Pattern[str], hint: re.Match[str], reach: int) -> Iterator[tuple[int, int]]:
+    matches = pattern.finditer(hint.string, max(hint.start() - reach, 0), hint.end() + reach)
+    return (match.span() for match in matches if match.start() <= hint.start() < match.end())
