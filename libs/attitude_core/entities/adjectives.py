@@ -10,17 +10,17 @@ from attitude_core.caches import cached
 from attitude_core.entities.mentions import Mention, known_entity, written
 from attitude_core.entities.officials import names_a_bare_body
 from attitude_core.morphology.countries import NationalWord, national_word
-from attitude_core.morphology.forms import dictionary_forms, lemmas
+from attitude_core.morphology.forms import any_form_of, dictionary_forms
 from attitude_core.text.tokens import Tokens
 from attitude_core.text.words import NATIONAL, has
 
 # With these nouns the adjective names a language, a dish, a breed or a place on the map.
 _NOT_OF_A_COUNTRY = frozenset(
     """
-    язык язычный речь слово алфавит акцент перевод словарь диалект фамилия имя буква текст литература поэзия сказка
+    язык язычный речь слово алфавит акцент перевод словарь диалект фамилия имя имени буква текст литература поэзия
     кухня блюдо ресторан салат суп соус борщ сыр вино кофе чай пиво водка шоколад булка орех перец капуста стол баня
     овчарка бульдог дог терьер борзая кошка порода грипп чума горка рулетка стенка булавка ключ сапог массаж бокс
-    стиль манер календарь гороскоп народный балет живопись классика шрифт цифра футбол корень происхождение
+    сказка стиль манер календарь гороскоп народный балет живопись шрифт цифра футбол корень происхождение
     море океан залив пролив остров полуостров архипелаг равнина хребет вокзал проспект улица шоссе бульвар переулок
     время шпиц набережная площадь мост район
     """.split()
@@ -32,6 +32,9 @@ _REGIONS = frozenset(
     крыло трибуна фланг пригород сектор территория рубеж город село квартал обход участок диаметр группировка
     """.split()
 )
+# An adjective made from a capital names its country only before one of the nouns below.
+_OF_A_SEAT = ("киевск", "кремлевск", "кремлёвск", "вашингтонск")
+_GOVERNMENT = frozenset("режим власть руководство администрация хунта правительство пропаганда силовик войско".split())
 _NAME_A_LANGUAGE = frozenset("на с по учить выучить изучать знать владеть преподавать учитель урок знание".split())
 
 
@@ -46,7 +49,9 @@ def national_words(tokens: Tokens, mentions: list[Mention], openings: set[int]) 
         if not found or named or not tokens.russian[sentence - 1] or _is_in_a_title(words, at, openings):
             continue
         following = words[at + 1 : min(at + 4, tokens.bounds.item(sentence))]
-        if found.form != "adjective" or _describes_a_country(found.country, words[at - 1] if at else ".", following):
+        if found.form != "adjective" or _describes_a_country(
+            words[at].lower(), words[at - 1] if at else ".", following
+        ):
             yield at, found
 
 
@@ -75,13 +80,18 @@ def _is_in_a_title(words: list[str], at: int, openings: set[int]) -> bool:
     return words[at - 1] not in ":—–-•"
 
 
-def _describes_a_country(country: str, before: str, following: list[str]) -> bool:
+def _describes_a_country(adjective: str, before: str, following: list[str]) -> bool:
+    if adjective.startswith(_OF_A_SEAT):
+        return any_form_of(following[:2], _GOVERNMENT)
+    of_compass = adjective.startswith(("западн", "европейск"))
+    of_language = any_form_of([before], _NAME_A_LANGUAGE)
+    if not (of_compass or of_language or any_form_of(following, _NOT_OF_A_COUNTRY)):
+        return True
     noun = next((word for word in following if not _continues(word)), "")
     if not _is_noun(noun):
         # With no noun it is a language ("на русском"), a point of the compass, or people ("русские ушли").
-        return country != "Запад" and lemmas(before).isdisjoint(_NAME_A_LANGUAGE)
-    nouns = lemmas(noun)
-    return nouns.isdisjoint(_NOT_OF_A_COUNTRY) and (country not in ("Запад", "Европа") or nouns.isdisjoint(_REGIONS))
+        return not (of_compass or of_language)
+    return not (any_form_of([noun], _NOT_OF_A_COUNTRY) or (of_compass and any_form_of([noun], _REGIONS)))
 
 
 @cached

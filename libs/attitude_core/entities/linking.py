@@ -3,7 +3,7 @@
 from attitude_core.entities.adjectives import national_words, without_national_words
 from attitude_core.entities.identity import Identity, Link, MentionForm, identify, usual_name
 from attitude_core.entities.mentions import Mention, attach_owners, written
-from attitude_core.entities.officials import acting_for, home, is_bare_body, names_a_bare_body
+from attitude_core.entities.officials import acting_for, homes, is_bare_body, names_a_bare_body
 from attitude_core.entities.seats import seats_of_power
 from attitude_core.entities.wording import whole_names
 from attitude_core.morphology.countries import NationalWord, states
@@ -58,11 +58,11 @@ def _with_countries(
     words: list[str], links: list[Link], entities: dict[str, Identity], openings: set[int]
 ) -> list[Link]:
     """A bare body that the document gives a country takes it into its name too."""
-    bodies = [name for name, kind, _ in entities.values() if kind == "ORG" and is_bare_body(name)]
-    homes = {name: country for name in bodies if (country := home(name, links))}
-    countries = acting_for(words, links, openings, homes)
+    bodies = {name for name, kind, _ in entities.values() if kind == "ORG" and is_bare_body(name)}
+    bare = homes(links, bodies) if bodies else {}
+    countries = acting_for(words, links, openings, bare)
     placed = {name: Identity(name, entities[name].type, country) for name, country in countries.items()}
-    for body, country in homes.items():
+    for body, country in bare.items():
         name = usual_name(f"{body} {inflect(country, 'gent')}")
         placed[body] = placed[name] = Identity(name, "ORG", country)
     return [Link(x.mention, x.text, placed[x.entity.name], x.form) if x.entity.name in placed else x for x in links]

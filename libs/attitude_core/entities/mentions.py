@@ -85,13 +85,16 @@ def _in_a_domain(tokens: Tokens, dot: int) -> bool:
 
 def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     """Trim, split and complete what the tagger found, in text order."""
-    mentions, words, openings = [], tokens.words, set(tokens.bounds.tolist())
+    mentions: list[Mention] = []
+    words, openings = tokens.words, set(tokens.bounds.tolist())
     for mention in tagged:
         first, stop, kind = mention
         if mentions and first < mentions[-1].stop:
             continue
         if stop + 1 not in openings and stop < len(words) and words[stop] == "." and _in_a_domain(tokens, stop):
             mentions.append(Mention(first, stop + 2, "ORG"))
+        elif kind == "ORG" and stop < len(words) and _is_cut_short(words, mention):
+            mentions.append(Mention(first, stop + 1, kind))
         elif _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
             mentions.append(mention)  # most are such, and need no more thought
         elif stop - first <= _LONGEST_NAME:
@@ -180,6 +183,17 @@ def _can_own(body_text: str, last_word: str, owner_text: str, owner_type: Entity
 def _lists_body_of(owner: str) -> bool:
     ending = " " + name_key(inflect(owner, "gent"))
     return any(key.endswith(ending) for key in known_names())
+
+
+def _is_cut_short(words: list[str], mention: Mention) -> bool:
+    """Whether the next word completes a listed name: Высшая школа экономики."""
+    first, stop, _ = mention
+    return words[stop] in _last_words() and bool(known_entity(" ".join(words[first : stop + 1])))
+
+
+@cache
+def _last_words() -> frozenset[str]:
+    return frozenset(last for known in known_names().values() if (last := known.spelling.split()[-1]).islower())
 
 
 def _is_plain(words: list[str], mention: Mention, openings: set[int]) -> bool:
@@ -295,7 +309,6 @@ def _missed(tokens: Tokens, mentions: list[Mention], openings: set[int]) -> Iter
             yield Mention(at, at + 1, kind)
 
 
-@cached
 def _is_country(word: str) -> bool:
     return fold(word) in _country_forms()
 

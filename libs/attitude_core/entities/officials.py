@@ -1,6 +1,7 @@
 """The country that a state body or an official acts for, as far as the document shows."""
 
 import re
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from attitude_core.caches import cached
@@ -34,36 +35,35 @@ _PRIVATE = frozenset(
     """
     сборная команда клуб федерация союз ассоциация партия компания корпорация банк фонд общество движение община
     церковь академия университет институт центр газета журнал телеканал организация профсоюз лига бизнес диаспора
-    союзный тендерный красный молодой торговый торгово-промышленный общественный адвокатский нотариальный
+    союзный тендерный красный молодой торговый промышленный общественный адвокатский нотариальный
     """.split()
 )
 # Whoever has one of these titles acts for the state. The next ones do only at the head of a state or its body.
 _OFFICES = frozenset(
     """
-    министр замминистра премьер премьер-министр вице-премьер канцлер вице-канцлер госсекретарь замгоссекретаря посол
+    министр замминистра премьер канцлер госсекретарь замгоссекретаря посол поверенный генерал
     постпред зампостпреда полпред спецпредставитель спецпосланник консул генконсул дипломат сенатор конгрессмен
     генпрокурор прокурор король королева эмир султан император монарх главком главнокомандующий омбудсмен
-    поверенный генерал
     """.split()
 )
 _HEADS = frozenset(
     """
-    президент вице-президент глава замглавы лидер руководитель председатель зампред зампредседателя вице-спикер спикер
-    представитель секретарь пресс-секретарь замсекретаря советник помощник заместитель директор замдиректора начальник
+    президент глава замглавы лидер руководитель председатель зампред зампредседателя спикер
+    представитель секретарь замсекретаря советник помощник заместитель директор замдиректора начальник
     замначальника командующий депутат член уполномоченный шеф коллега принц наследник координатор судья чиновник
     """.split()
 )
 _FORMER = re.compile(
     r"бывш|экс(?:-|$)|оппозиц|отставн|отставк|свергнут|беглы|самопровозг|кандидат|покойн|прошлом|тенев|претендент"
 )
-_DIVISIONS = frozenset("комитет комиссия департамент управление отдел пресс-служба аппарат делегация совет".split())
+_DIVISIONS = frozenset("комитет комиссия департамент управление отдел аппарат делегация совет".split())
 _PREPOSITIONS = frozenset("в во при по на с со о об для от из к у за против".split())
 _LONGEST_TITLE, _FARTHEST_COUNTRY = 14, 9  # tokens before the name
 _HOME = "Россия"
 _RUSSIAN = re.compile(r"Мин(?!истерство)|(?:Верховный|Конституционный) суд|Счётная|Федеральная служба |Кабмин$|СВР$")
 _ABOVE_ALL_RUSSIAN = frozenset({"Центробанк", "Дума", "Следственный комитет"})
 # These are one of many, or lack what they are of.
-_NOT_BARE = re.compile("^(?:Министерств|Служб|Власт|Штаб|Управлени|Главн.. управлени)\\w*$")
+_NOT_BARE = re.compile(r"^(?:(?:Министерств|Служб|Власт|Штаб|Палат|Главн.. управлени)\w*$|Правительство )")
 _AMERICAN = frozenset({"Конгресс", "Сенат", "Палата представителей"})
 
 _Role = Literal["office", "head", "body", "division", "private", "former", "preposition", "noun", "modifier", "end"]
@@ -74,11 +74,11 @@ class _Word(NamedTuple):
     cases: int = 0  # of an office or a head, in the singular
 
 
-def acting_for(words: list[str], links: list[Link], openings: set[int], homes: dict[str, str]) -> dict[str, str]:
-    """The country that each name is or acts for, where it has one. `homes` has those of the bare bodies."""
+def acting_for(words: list[str], links: list[Link], openings: set[int], bare: dict[str, str]) -> dict[str, str]:
+    """The country that each name is or acts for, where it has one. `bare` has those of the bare bodies."""
     entities = {link.entity for link in links}
     found = {name: country for name, kind, _ in entities if kind != "PER" and (country := _own_country(name, kind))}
-    found |= homes
+    found |= bare
     if not found:
         return found
     # The first title that shows anything decides.
@@ -139,21 +139,26 @@ def _own_country(name: str, kind: EntityType) -> str | None:
     return owned.known.country if owned else None  # Комитет Госдумы
 
 
-def home(body: str, links: list[Link]) -> str | None:
-    """Whose a bare body is. Russian news leaves Russia's unmarked, and those of the country that a story is about."""
+def homes(links: list[Link], bodies: set[str]) -> dict[str, str]:
+    """Whose some bare bodies are. Russian news leaves unmarked Russia's, and those of the country that it is about."""
     names = [seats().get(link.entity.name, link.entity.name) for link in links]
-    named = [name for name in names if name in states()]
-    if body in _AMERICAN and "США" in named:
-        return "США"
-    lead = links[: names.index(body)]
-    first = next(
-        (name for name, x in zip(names, lead, strict=False) if name in states() and x.form != "demonym"), _HOME
-    )
-    if first != _HOME:
-        alone = _HOME not in named and named.count(first) > max(1, len(named) * 0.7)
-        return first if alone and first != "СССР" and not body.startswith(("Правительство ", "Палата")) else None
-    at_home = _HOME in named if named else body in _ABOVE_ALL_RUSSIAN or any(x.entity.type == "LOC" for x in links)
-    return _HOME if at_home and (known_entity(body) or _RUSSIAN.match(body)) else None
+    named = Counter(name for name in names if name in states())
+    local = _HOME in named if named else any(link.entity.type == "LOC" for link in links)
+    found, first = {}, None
+    for name, link in zip(names, links, strict=True):
+        if name in states() and link.form != "demonym":
+            first = first or name
+        elif name not in bodies:
+            continue
+        elif name in _AMERICAN and "США" in named:
+            found[name] = "США"
+        elif first in (None, _HOME):
+            usual = known_entity(name) or _RUSSIAN.match(name)
+            if (local and usual) or (not named and name in _ABOVE_ALL_RUSSIAN):
+                found[name] = _HOME
+        elif first and first != "СССР" and _HOME not in named and named[first] > max(1, 0.7 * named.total()):
+            found[name] = first
+    return found
 
 
 def _title(words: list[str], links: list[Link], number: int, at: int, openings: set[int]) -> list[_Word | Link]:
@@ -232,7 +237,7 @@ def _word(word: str) -> _Word:
         return _Word("former")
     if lower in _PREPOSITIONS:
         return _Word("preposition")
-    own = lemmas(word) | lemmas(word.rpartition("-")[2]) if lower.startswith(("вице-", "премьер-")) else lemmas(word)
+    own = lemmas(lower.rpartition("-")[2])  # вице-премьер, пресс-служба
     for role, nouns in _ROLES:
         if not own.isdisjoint(nouns):
             forms = forms or dictionary_forms(lower.rpartition("-")[2])

@@ -6,7 +6,7 @@ from attitude_core.caches import cached
 from attitude_core.entities.mentions import Mention
 from attitude_core.morphology.analyzer import CASES, GENITIVE
 from attitude_core.morphology.countries import seats, states
-from attitude_core.morphology.forms import dictionary_forms, lemmas
+from attitude_core.morphology.forms import any_form_of, dictionary_forms
 from attitude_core.morphology.nominatives import possible_cases
 from attitude_core.text.tokens import Tokens
 
@@ -24,7 +24,7 @@ _OF_A_STATE = frozenset(
     эмиссар контроль зависимость ответственность вина преступление атака удар наступление контрнаступление сила войско
     режим поведение стратегия цель амбиция надежда просьба указка приказ одобрение разрешение участие причастность
     выход членство вступление долг потеря право возможность способность нежелание неспособность мера победа поражение
-    польза имя зрение точка уверенность ожидание расчет игра шантаж ложь жест сигнал послание нота демарш запрос
+    польза имени зрение точка уверенность ожидание расчет игра шантаж ложь жест сигнал послание нота демарш запрос
     поставка лояльность доверие недоверие борьба война дружба союз альянс визави коллега внимание шанс общение
     лояльный подконтрольный выгодный рука мотив задача аргумент довод заверение гарантия предупреждение упрек вызов
     признание молчание капитуляция вооружение финансирование кредит актив изоляция сдерживание успех провал ошибка
@@ -39,20 +39,24 @@ _OF_A_BUILDING = frozenset(
 # "В Москве считают" has a government for its subject, and "в Москве задержали" has not.
 _SAYING = frozenset(
     """
-    заявить заявлять считать счесть полагать уверенный убежденный надеяться рассчитывать подчеркнуть подчеркивать
+    заявить заявлять считать счесть сочли полагать уверенный убежденный надеяться рассчитывать подчеркнуть подчеркивать
     осудить осуждать пригрозить угрожать отреагировать ответить понимать обвинять раскритиковать критиковать отмечать
     потребовать требовать призвать призывать опасаться отвергнуть отвергать отрицать недовольный обеспокоенный
     настаивать утверждать приветствовать прокомментировать опровергнуть возмутиться пообещать указывать выразить
     признавать подтвердить усомниться исключать исключить расценить расценивать называть отметить допустить
     """.split()
 )
-# What is done by or to a town.
-_OF_A_TOWN = frozenset(
+# These are done to a town and by a state: "атаковали Тегеран", but "Тегеран атаковал".
+_TAKING = frozenset(
+    "бомбить обстрелять обстреливать штурмовать атаковать взять захватить освободить окружить покинуть покидать "
+    "выбрать увидеть".split()
+)
+# These go with a town either way.
+_OF_A_TOWN = _TAKING | frozenset(
     """
-    посетить посещать покинуть покидать бомбить обстрелять обстреливать штурмовать взять захватить освободить окружить
-    накрыть затопить засыпать украсить соединить любить увидеть выбрать атаковать оборонять встретить встречать
-    занять занимать войти возглавить опередить лидировать праздновать отпраздновать проститься прощаться расположить
-    город столица рейс маршрут поезд трасса дорога перелет сообщение авиасообщение самолет километр км метр рядом
+    посетить посещать накрыть затопить засыпать украсить соединить любить оборонять встретить встречать
+    занять занимать войти вошел вошла возглавить опередить лидировать праздновать отпраздновать проститься прощаться
+    город столица рейс маршрут поезд трасса дорога перелет авиасообщение самолет километр км метр рядом расположить
     недалеко неподалеку вдали сравнение подлет подъезд подступ путь матч клуб рейтинг мэр олимпиада штат страна
     """.split()
 )
@@ -65,6 +69,7 @@ _HAPPENING = frozenset(
 )
 _UNIONS = frozenset({"Запад", "Европа", "Евросоюз", "НАТО", "ООН"})
 _OF_AN_AGENT = {1 << CASES.index(case) for case in ("datv", "ablt")}  # "оружие Киеву"
+_SINGULAR = ("л", "ла", "ет", "ит")
 _VERBS = frozenset({"VERB", "INFN", "GRND", "PRTF"})
 _OPENING, _CLOSING, _DASHES = frozenset('«"('), frozenset('»")'), frozenset("—–-")
 _COMMAS = frozenset({",", "и", "или", "ни"})
@@ -75,8 +80,11 @@ def seats_of_power(
 ) -> Iterator[tuple[int, str]]:
     """The number of each mention that stands for a country, and that country. `named` are the document's entities."""
     parties = {seats().get(name, name) for name in named if name in seats() or name in states() or name in _UNIONS}
+    countries = {seat: _country(seat, named, tokens.words) for seat in named & seats().keys()}
+    if len(parties) == 1:
+        countries.pop("Москва", None)  # news of Russia alone is about Moscow as a town
     for number, name in enumerate(names):
-        if name not in seats():
+        if not (country := countries.get(name)) or mentions[number].type == "PER":
             continue
         # The members of a list share the words before its first and after its last.
         low = high = number
@@ -90,10 +98,6 @@ def seats_of_power(
         sentence = tokens.bounds.searchsorted(first, side="right")
         start, end = tokens.bounds[sentence - 1 : sentence + 1].tolist()
         before, after = tokens.words[max(start, first - 4) : first][::-1], tokens.words[stop : min(end, stop + 6)]
-        country = _country(name, named, tokens.words)
-        # News of Russia alone is about Moscow as a town.
-        if not country or (name == "Москва" and len(parties) == 1):
-            continue
         cases = possible_cases(" ".join(tokens.words[first : mentions[low].stop]), False)
         if _acts(before, after, name in _BUILDINGS, cases):
             yield number, country
@@ -117,28 +121,24 @@ def _acts(before: list[str], after: list[str], building: bool, cases: int) -> bo
     """`before` is nearest first, and `cases` has a bit for each case that the name can be in."""
     previous, earlier = (word.lower() for word in [*before, "", ""][:2])
     following = after[0] if after else ""
-    if "официальный" in lemmas(previous):
+    if previous.startswith("официальн"):
         return True
     if (previous in _OPENING and following in _CLOSING) or (following in _DASHES and "".join(after[1:2]).istitle()):
         return False  # a club, a cinema or a route
     if previous in ("в", "во"):
         return _is_said(after, building) or _is_said([earlier], building)
-    if previous in _OF_PLACE or _any_of(before[: 4 if previous in _OF_A_PARTNER else 2], _OF_A_TOWN):
+    if previous in _OF_PLACE or any_form_of(before[: 4 if previous in _OF_A_PARTNER else 2], _OF_A_TOWN):
         return False
     if previous in ("на", "к"):
-        return _any_of(before[1:], _OF_A_STATE) or _any_of(before[1:], _SAYING) or (building and previous == "к")
-    if previous in _OF_A_PARTNER or _any_of([previous], _OF_A_STATE):
+        governed = any_form_of(before[1:], _OF_A_STATE) or any_form_of(before[1:], _SAYING)
+        return governed or (building and previous == "к")
+    if previous in _OF_A_PARTNER or any_form_of([previous], _OF_A_STATE):
         return True
     if cases & GENITIVE and _part_of_speech(previous) in ("NOUN", "ADJF"):
-        return building and not _any_of([previous], _OF_A_BUILDING)
-    verb = next((word for word in after if _part_of_speech(word) in ("VERB", "ADJS", "PRTS")), "")
-    return not _any_of([verb], _OF_A_TOWN) and bool(
-        verb or _part_of_speech(previous) in _VERBS or cases in _OF_AN_AGENT
-    )
-
-
-def _any_of(words: list[str], listed: frozenset[str]) -> bool:
-    return any(not lemmas(word).isdisjoint(listed) for word in words)
+        return building and not any_form_of([previous], _OF_A_BUILDING)
+    if verb := next((word for word in after if _part_of_speech(word) in ("VERB", "ADJS", "PRTS")), ""):
+        return not any_form_of([verb], _OF_A_TOWN) or (any_form_of([verb], _TAKING) and verb.endswith(_SINGULAR))
+    return _part_of_speech(previous) in _VERBS or cases in _OF_AN_AGENT
 
 
 def _is_said(words: list[str], building: bool) -> bool:
@@ -146,8 +146,8 @@ def _is_said(words: list[str], building: bool) -> bool:
     for word in words:
         forms = dictionary_forms(word.lower())
         if forms and forms[0].part_of_speech in ("VERB", "ADJS", "PRTS"):
-            saying = not lemmas(word).isdisjoint(_SAYING)
-            return forms[0].number == "plur" and (saying or (building and lemmas(word).isdisjoint(_HAPPENING)))
+            saying = any_form_of([word], _SAYING)
+            return forms[0].number == "plur" and (saying or (building and not any_form_of([word], _HAPPENING)))
         if not forms or forms[0].part_of_speech not in ("ADVB", "PRCL", "CONJ"):
             break
     return False

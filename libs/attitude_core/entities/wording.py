@@ -5,7 +5,7 @@ from functools import cache
 
 from attitude_core.entities.mentions import Mention
 from attitude_core.morphology.analyzer import copy_case
-from attitude_core.morphology.forms import dictionary_forms, lemmas, nominative
+from attitude_core.morphology.forms import any_form_of, dictionary_forms, nominative
 
 Worded = tuple[Mention, str]
 
@@ -92,7 +92,7 @@ def _family(words: list[str], mention: Mention, text: str) -> list[Worded] | Non
 
 def _spelled_out(text: str, words: list[str], first: int, in_court: bool) -> str:
     """ВС is the armed forces or the supreme court, and ВВС an air force or the BBC in Russian letters."""
-    if text == "ВВС" and any(_REPORTING & lemmas(word) for word in words[max(first - 2, 0) : first]):
+    if text == "ВВС" and any_form_of(words[max(first - 2, 0) : first], _REPORTING):
         return "Би-би-си"
     if text.split()[0] != "ВС":
         return text

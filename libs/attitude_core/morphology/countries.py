@@ -16,9 +16,9 @@ _ADJECTIVE_ENDINGS = {
 }
 _MAN_ENDINGS = "ца цу цем це цы цев цам цами цах".split()
 _WOMAN_ENDINGS = "ка ки ке ку кой кам ками ках".split()
-_PREFIXES: dict[str, NationalForm] = {"анти": "anti", "про": "pro"}
-# The rule would make these of a country, but they mean a thing or a people of long ago.
-_NOT_DEMONYMS = frozenset("корейка панамка болгарка вьетнамка ямайка чешка финка венгерка голландка советец".split())
+_PREFIXES: dict[str, NationalForm] = {"": "adjective", "анти": "anti", "про": "pro"}
+# The rule would make these of a country, but they mean a thing too.
+_NOT_DEMONYMS = frozenset("корейка панамка вьетнамка ямайка испанка голландка".split())
 _LINKING_VOWEL = re.compile("(?:ск)?о$")
 
 
@@ -61,7 +61,7 @@ def national_word(word: str) -> NationalWord | None:
         return found
     first, _, last = word.rpartition("-")
     found, stem = _national_words().get(last), _LINKING_VOWEL.sub("", first.rpartition("-")[2])
-    if found and first in _PREFIXES:
+    if found and first and first in _PREFIXES:
         return found._replace(form=_PREFIXES[first])
     return found if any(stem + ending in _national_words() for ending in ("ский", "ий")) else None
 
@@ -69,17 +69,18 @@ def national_word(word: str) -> NationalWord | None:
 def _regular_adjectives(name: str) -> list[str]:
     """Иран gives иранский, Сирия сирийский, and Испания испанский. Forms that nobody writes do no harm."""
     stem = re.sub("(?:ия|[аыия])$", "", name)
-    return [f"{stem}ский", f"{stem}йский" if stem.endswith("е") else f"{stem}ийский"] if name.isalpha() else []
+    short = f"{stem}ьский" if stem.endswith("л") else f"{stem}ский"
+    return [short, f"{stem}йский" if stem.endswith("е") else f"{stem}ийский"] if name.isalpha() else []
 
 
 @cache
 def _national_words() -> dict[str, NationalWord]:
-    table = {}
+    table: dict[str, NationalWord] = {}
     for country in countries():
         table |= dict.fromkeys(_demonyms(country), NationalWord(country.name, "demonym"))
-        for prefix, form in {"": "adjective", **_PREFIXES}.items():
+        for prefix, form in _PREFIXES.items():
             words = [prefix + word[:-2] + end for word in country.adjectives for end in _ADJECTIVE_ENDINGS[word[-2:]]]
-            table |= dict.fromkeys(words, NationalWord(country.name, form))  # type: ignore[arg-type]
+            table |= dict.fromkeys(words, NationalWord(country.name, form))
     return table
 
 

@@ -1,5 +1,6 @@
 """A word's readings as places in pymorphy3's paradigms. All words at one place share one `Form` and its inflections."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -52,6 +53,17 @@ def lemmas(word: str) -> frozenset[str]:
         places = _paradigm(form.paradigm)
         found.add(word.removesuffix(fold(places[form.place][2])) + fold(places[0][2]))
     return frozenset(found)
+
+
+def any_form_of(words: Iterable[str], listed: frozenset[str]) -> bool:
+    """Whether one of some words is a form of a listed one. The first three letters spare most a dictionary search."""
+    starts = _starts(listed)
+    return any(word[:3].lower() in starts and not listed.isdisjoint(lemmas(word)) for word in words)
+
+
+@cache
+def _starts(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(start for word in words for start in (word[:3], word[:3].replace("е", "ё")))
 
 
 def nominative(word: str, form: Form) -> str:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, cast
 
 from babel import Locale
 
-from attitude_core.caches import cached
 from attitude_core.morphology.analyzer import fold
 from attitude_core.records import EntityType
 
@@ -27,7 +26,6 @@ class Known(NamedTuple):
     country: str | None = None  # that a state body acts for
 
 
-@cached
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, ё, quotes or hyphens."""
     if name.isalpha():

@@ -61,9 +61,10 @@ def _notices(text: str) -> Iterator[tuple[int, int]]:
             yield from _near(_BANNER, match, 600)
         elif _WORDING.search(match[0]):
             yield match.span()
+    first_mark = text.find("*")
     for match in _FOOTNOTE.finditer(text):
         # Asterisks that nothing before them answers are Markdown's bold type, unless there is just one.
-        is_note = text.find("*") < match.start() if match["more"] else match.start() > 0
+        is_note = first_mark < match.start() if match["more"] else match.start() > 0
         if is_note and _WORDING.search(match[0]):
             yield match.span()
     for hint, pattern in ((_PARTICIPLE_HINT, _PARTICIPLE), (_REMINDER_HINT, _REMINDER)):
