@@ -244,7 +244,8 @@ def usual_name(name: str) -> str:
     if not known_name(name) and (owned := split_owner(name)):
         body = known_name(owned.body)
         # "Голос Америки" is a title, where "МИД РФ" is a body and its country.
-        aliased = owned.known.spelling != owned.known.name and (body or owned.owner.isupper() or " " in owned.owner)
+        official = owned.owner.isupper() or (" " in owned.owner and not owned.owner.endswith("столицы"))
+        aliased = owned.known.spelling != owned.known.name and (body or official)
         name = f"{body or owned.body} {inflect(owned.known.name, 'gent') if aliased else owned.owner}"
     name = known_name(name) or name
     return name if name.isascii() else name[0].upper() + name[1:]

@@ -29,12 +29,17 @@ _LONGEST_NAME = 16
 _NOT_NAMES = frozenset(
     """
     сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао ао ип сп аэс гэс тэц грэс нпз сизо ивс гу су гсу сво бпла
-    жкх чвк опг мфо мфц тц трц жк ук коап пцр орви вич спг ии covid covid-19 sars-cov-2 brexit
+    жкх чвк дпс опг мфо мфц тц трц жк ук коап пцр орви вич спг ии covid covid-19 sars-cov-2 brexit
     """.split()
 )
 # These are names only with an owner, as in "Совет ЕС".
 _KIND_OF_BODY = re.compile("(?:Центр|Совет|Управлени|Комитет|Комисси|Министерств|Служб|Агентств|Департамент).{0,2}")
-_COMMON_NOUN = re.compile("(?:чемпионат|интернет|(?:telegram|youtube|телеграм)-канал).{0,3}|сет(?:ь|и|ью)")
+_COMMON_NOUN = re.compile("(?:президент|интернет|(?:telegram|youtube|телеграм)-канал).{0,3}|сет(?:ь|и|ью)")
+_EVENTS = frozenset("Выпуск Чемпионат Чемпионата Чемпионате".split())
+_CLERGY = frozenset(
+    title + ending for title in ("патриарх", "Патриарх", "митрополит") for ending in ("", "а", "у", "ом")
+)
+_OF_A_SEE = ("ский", "ского", "скому", "ским")
 _DOMAINS = frozenset(
     "ru ру рф com net org ua by kz uz md lv ee info io tv fm me de uk eu su media news pro life".split()
 )
@@ -89,8 +94,10 @@ def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     words, openings = tokens.words, set(tokens.bounds.tolist())
     for mention in tagged:
         first, stop, kind = mention
-        if mentions and first < mentions[-1].stop:
+        if (mentions and first < mentions[-1].stop) or words[first] in _EVENTS:
             continue
+        if kind == "LOC" and words[first - 1] in _CLERGY and words[first].endswith(_OF_A_SEE):
+            continue  # патриарх Московский
         if stop + 1 not in openings and stop < len(words) and words[stop] == "." and _in_a_domain(tokens, stop):
             mentions.append(Mention(first, stop + 2, "ORG"))
         elif kind == "ORG" and stop < len(words) and _is_cut_short(words, mention):

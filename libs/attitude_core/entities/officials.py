@@ -146,8 +146,9 @@ def homes(links: list[Link], bodies: set[str]) -> dict[str, str]:
     local = _HOME in named if named else any(link.entity.type == "LOC" for link in links)
     found, first = {}, None
     for name, link in zip(names, links, strict=True):
-        if name in states() and link.form != "demonym":
-            first = first or name
+        if name in states():
+            # In local news an adjective or a demonym further on is only a detail.
+            first = first or (name if link.form in ("name", "seat") or link is links[0] else None)
         elif name not in bodies:
             continue
         elif name in _AMERICAN and "США" in named:
@@ -204,7 +205,7 @@ def _country_of_title(title: list[_Word | Link], cases: int, found: dict[str, st
 def _country_from(title: list[_Word | Link], start: int, found: dict[str, str]) -> str | None:
     while start and _leads_a_title(title[start - 1]):
         start -= 1
-    if _Word("former") in title[start:]:
+    if _Word("former") in title[start:] or title[start - 2 : start] == [_Word("former"), _Word("preposition")]:
         return None
     country, of_state, governed = "", False, False
     for at, part in enumerate(title[start:], start):

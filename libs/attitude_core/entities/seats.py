@@ -33,7 +33,7 @@ _OF_A_STATE = frozenset(
 _OF_A_BUILDING = frozenset(
     """
     стена территория здание кабинет лужайка башня окно зал двор сад ограда ворота собор музей дворец вид штурм
-    крыло крыша комната реставрация ремонт обстрел защитник казанский новгородский нижегородский тульский
+    площадь крыло крыша комната реставрация ремонт обстрел защитник казанский новгородский нижегородский тульский
     """.split()
 )
 # "В Москве считают" has a government for its subject, and "в Москве задержали" has not.
@@ -70,6 +70,7 @@ _HAPPENING = frozenset(
 _UNIONS = frozenset({"Запад", "Европа", "Евросоюз", "НАТО", "ООН"})
 _OF_AN_AGENT = {1 << CASES.index(case) for case in ("datv", "ablt")}  # "оружие Киеву"
 _SINGULAR = ("л", "ла", "ет", "ит")
+_LOCATIVE = 1 << CASES.index("loct")
 _VERBS = frozenset({"VERB", "INFN", "GRND", "PRTF"})
 _OPENING, _CLOSING, _DASHES = frozenset('«"('), frozenset('»")'), frozenset("—–-")
 _COMMAS = frozenset({",", "и", "или", "ни"})
@@ -126,7 +127,7 @@ def _acts(before: list[str], after: list[str], building: bool, cases: int) -> bo
     if (previous in _OPENING and following in _CLOSING) or (following in _DASHES and "".join(after[1:2]).istitle()):
         return False  # a club, a cinema or a route
     if previous in ("в", "во"):
-        return _is_said(after, building) or _is_said([earlier], building)
+        return bool(cases & _LOCATIVE) and (_is_said(after, building) or _is_said([earlier], building))
     if previous in _OF_PLACE or any_form_of(before[: 4 if previous in _OF_A_PARTNER else 2], _OF_A_TOWN):
         return False
     if previous in ("на", "к"):

@@ -160,6 +160,8 @@ def _dictionary_slots(word: str) -> list[_Option]:
             (own, endings), genders = case_endings(form), _GENDERS.get(form.gender, ANY_GENDER)
             if own in endings:
                 share = _DICTIONARY_SHARE * (1 if "Name" in tag and "Fixd" not in tag else 0.3)
+                # The dictionary holds saints' names that news never does, such as Асий beside Асия.
+                share *= 1 if "Name" not in tag or navec.frequency(word.removesuffix(own) + endings[0]) else 0.1
                 found[own, endings, genders] = _slot(own, endings, True), genders, share
         elif {"NOUN", "anim", "masc", "sing"} <= tag and not form.is_proper:
             own, endings = case_endings(form)

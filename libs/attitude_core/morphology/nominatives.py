@@ -12,6 +12,7 @@ from attitude_core.morphology.known import known_names, name_key
 
 _WORD = re.compile(r"([^\W_]+(?:['’][^\W_]+)?)")
 _HYPHENATED_WORD = re.compile(r"([^\W_]+(?:[-'’][^\W_]+)*)")
+_FIXED_START = re.compile(r"Яндекс\.|.+ (?=Холл(?:а|е|у|ом)$)")  # here only the last word declines
 _CASE_NUMBERS = range(len(CASES))
 _CASES_OF = [[case for case in _CASE_NUMBERS if bits >> case & 1] for bits in range(ALL_CASES + 1)]
 _SLOTS = 2 * len(CASES)  # a man in each case, then a woman
@@ -95,6 +96,8 @@ def _best_readings(word: str, floor: float) -> tuple[list[str], list[float]]:
 
 def _thing(written: str) -> list[Candidate]:
     """The first noun and the adjectives before it decline; what follows them is left as it is."""
+    if start := _FIXED_START.match(written):
+        return [option._replace(name=start[0] + option.name) for option in _thing(written[start.end() :])]
     parts = _HYPHENATED_WORD.split(written)
     words = parts[1::2]
     if not words or not "а" <= fold(words[0])[-1] <= "я" or words[0].isupper():
