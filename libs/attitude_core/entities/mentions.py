@@ -26,7 +26,23 @@ _SEPARATORS = frozenset("—–-/,") | {"и"}
 _CASE_ENDING = re.compile("(?<=.{4})(?:ого|ому|[оеыи]м|[оеиы]й|[ауеыияю])$")
 _LONGEST_NAME = 16
 # Capitalised, and often tagged, but kinds of thing.
-_NOT_NAMES = frozenset("сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао чемпионат интернет сеть".split())
+_NOT_NAMES = frozenset(
+    """
+    сми пво про впк опк ввп чп дтп тв нко нпо ооо оао зао пао ао ип сп аэс гэс тэц грэс нпз сизо ивс гу су гсу сво бпла
+    жкх чвк дпс опг мфо мфц тц трц жк ук коап пцр орви вич спг ии covid covid-19 sars-cov-2 brexit
+    """.split()
+)
+# These are names only with an owner, as in "Совет ЕС".
+_KIND_OF_BODY = re.compile("(?:Центр|Совет|Управлени|Комитет|Комисси|Министерств|Служб|Агентств|Департамент).{0,2}")
+_COMMON_NOUN = re.compile("(?:президент|интернет|(?:telegram|youtube|телеграм)-канал).{0,3}|сет(?:ь|и|ью)")
+_EVENTS = frozenset("Выпуск Чемпионат Чемпионата Чемпионате".split())
+_CLERGY = frozenset(
+    title + ending for title in ("патриарх", "Патриарх", "митрополит") for ending in ("", "а", "у", "ом")
+)
+_OF_A_SEE = ("ский", "ского", "скому", "ским")
+_DOMAINS = frozenset(
+    "ru ру рф com net org ua by kz uz md lv ee info io tv fm me de uk eu su media news pro life".split()
+)
 
 
 class Mention(NamedTuple):
@@ -57,17 +73,36 @@ def written(tokens: Tokens, mention: Mention) -> str:
         return " ".join(words)
     text = words[0]
     for at, (before, word) in enumerate(pairwise(words), first + 1):
+        after_initial = before == "." and not _in_a_domain(tokens, at - 1)
         spaced = tokens.starts[at] > tokens.ends[at - 1] and before not in "«(" and word not in "»).,"
-        text += " " + word if spaced or (word[0].isalpha() and (before == "." or before[-1].isalnum())) else word
+        text += " " + word if spaced or (word[0].isalpha() and (after_initial or before[-1].isalnum())) else word
     return text
+
+
+def _in_a_domain(tokens: Tokens, dot: int) -> bool:
+    """Whether a token is the dot of a name like Lenta.ru or Яндекс.Такси."""
+    words = tokens.words
+    if dot + 1 >= len(words) or words[dot] != "." or len(words[dot - 1]) < 2:
+        return False
+    glued = tokens.ends[dot - 1] + 1 == tokens.ends[dot] == tokens.starts[dot + 1]
+    return bool(glued) and (words[dot + 1].lower() in _DOMAINS or words[dot - 1] == "Яндекс")
 
 
 def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     """Trim, split and complete what the tagger found, in text order."""
-    mentions, words, openings = [], tokens.words, set(tokens.bounds.tolist())
+    mentions: list[Mention] = []
+    words, openings = tokens.words, set(tokens.bounds.tolist())
     for mention in tagged:
         first, stop, kind = mention
-        if _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
+        if (mentions and first < mentions[-1].stop) or words[first] in _EVENTS:
+            continue
+        if kind == "LOC" and words[first - 1] in _CLERGY and words[first].endswith(_OF_A_SEE):
+            continue  # патриарх Московский
+        if stop + 1 not in openings and stop < len(words) and words[stop] == "." and _in_a_domain(tokens, stop):
+            mentions.append(Mention(first, stop + 2, "ORG"))
+        elif kind == "ORG" and stop < len(words) and _is_cut_short(words, mention):
+            mentions.append(Mention(first, stop + 1, kind))
+        elif _can_be_a_name(words[first], kind, False) if stop == first + 1 else _is_plain(words, mention, openings):
             mentions.append(mention)  # most are such, and need no more thought
         elif stop - first <= _LONGEST_NAME:
             mentions += filter(None, [_trim(tokens, part, openings) for part in _split(tokens, mention)])
@@ -75,16 +110,15 @@ def repair(tokens: Tokens, tagged: Iterable[Mention]) -> list[Mention]:
     return sorted(mentions + list(_missed(tokens, mentions, openings)))
 
 
-def attach_owners(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
+def attach_owners(tokens: Tokens, mentions: list[Mention], openings: set[int]) -> list[Mention]:
     """Make "МИД Турции" one mention: without its country a ministry would be one entity the world over."""
     joined: list[Mention] = []
-    sentence_starts = set(tokens.bounds.tolist())
     for mention in mentions:
         last = joined[-1] if joined else None
         if (
             last
             and (last.type, last.stop) == ("ORG", mention.first)
-            and mention.first not in sentence_starts
+            and mention.first not in openings
             and _owns(tokens, mention, last)
         ):
             joined[-1] = Mention(last.first, mention.stop, "ORG")
@@ -95,9 +129,18 @@ def attach_owners(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
             and compound_name(" ".join(tokens.words[last.first : mention.stop]))
         ):
             joined[-1] = Mention(last.first, mention.stop, "LOC")  # Тринидад и Тобаго
+        elif last and last == (mention.first - 1, mention.first, "PER") and _is_polite(tokens, mention, openings):
+            joined[-1] = Mention(last.first, mention.stop, "PER")  # Сазоновой Елены Викторовны
         else:
             joined.append(mention)
-    return joined
+    words = tokens.words
+    return [m for m in joined if m.stop > m.first + 1 or m.type == "PER" or not _KIND_OF_BODY.fullmatch(words[m.first])]
+
+
+def _is_polite(tokens: Tokens, mention: Mention, openings: set[int]) -> bool:
+    """A first name and a patronymic, in mid-sentence."""
+    two_words = mention.stop - mention.first == 2 and mention.first not in openings
+    return two_words and any("Patr" in f.grammemes for f in dictionary_forms(tokens.words[mention.stop - 1].lower()))
 
 
 def overlay(given: list[Mention], found: list[Mention]) -> list[Mention]:
@@ -149,6 +192,17 @@ def _lists_body_of(owner: str) -> bool:
     return any(key.endswith(ending) for key in known_names())
 
 
+def _is_cut_short(words: list[str], mention: Mention) -> bool:
+    """Whether the next word completes a listed name: Высшая школа экономики."""
+    first, stop, _ = mention
+    return words[stop] in _last_words() and bool(known_entity(" ".join(words[first : stop + 1])))
+
+
+@cache
+def _last_words() -> frozenset[str]:
+    return frozenset(last for known in known_names().values() if (last := known.spelling.split()[-1]).islower())
+
+
 def _is_plain(words: list[str], mention: Mention, openings: set[int]) -> bool:
     """Whether a mention of several words has nothing to split or trim."""
     first, stop, kind = mention
@@ -182,7 +236,12 @@ def _trim(tokens: Tokens, mention: Mention, openings: set[int]) -> Mention | Non
         first += 1
     while first < stop and (":" in words[stop - 1] or not (words[stop - 1][0].isalnum() or words[stop - 1] == "+")):
         stop -= 1
-    if mention.type == "PER" and stop - first > 1 and _describes(words[first], first in openings):
+    if (
+        mention.type == "PER"
+        and stop - first > 1
+        and words[first + 1] != "."
+        and _describes(words[first], first in openings)
+    ):
         first += 1
     if stop - first == 1:
         quoted = first > 0 and words[first - 1] in _QUOTES
@@ -198,6 +257,8 @@ def _can_be_a_name(word: str, entity_type: EntityType, quoted: bool) -> bool:
     """Not "Северной" cut from its noun, nor "Американцы" at the start of a sentence."""
     if len(word) < 2 or word.islower() or not word[0].isalpha() or ":" in word or word.lower() in _NOT_NAMES:
         return False
+    if _COMMON_NOUN.fullmatch(word.lower()) and not quoted:
+        return False
     if quoted or word.isupper():
         return True
     known = dictionary_forms(word.lower())
@@ -212,6 +273,8 @@ def _describes(word: str, opens: bool) -> bool:
     """An ordinary word before a name, capitalised only because it opens the sentence: "Карьера Петрова"."""
     if not word[0].isupper():
         return word[0].isdigit()
+    if opens and word in ("О", "У", "К", "С", "В", "А", "И", "Об", "От", "Из", "Для", "При"):
+        return True
     known = dictionary_forms(word.lower()) if opens and len(word) > 4 else ()
     return bool(known) and not any(form.is_proper for form in known)
 

@@ -7,13 +7,16 @@ from attitude_core.morphology.forms import dictionary_forms
 from attitude_core.morphology.known import name_key
 
 _LINKS = frozenset("по и в на за для о об при с из of the and for".split())
+_RUSSIAN_SURNAMES = ("ов", "ев", "ёв", "ова", "ева", "ёва", "ский", "ская")
 _LONG_INITIALS = frozenset({"дж", "вл", "дм", "вяч"})
 
 
+@cached
 def person_words(name: str) -> list[str]:
     return fold(name).replace(".", " ").split()
 
 
+@cached
 def shortens(short: str, full: str) -> bool:
     """Whether a person's name is `full` with the words before the surname left out or cut to initials."""
     short_words, full_words = person_words(short), person_words(full)
@@ -46,6 +49,7 @@ def fullness(name: str) -> int:
     return 10 * sum(len(word) > 1 and word not in _LONG_INITIALS for word in words) + len(words) - 5 * polite
 
 
+@cached
 def first_name_first(name: str) -> str:
     """Official papers write "Петров Иван Ильич"."""
     words = name.split()
@@ -55,9 +59,16 @@ def first_name_first(name: str) -> str:
         and any("Name" in f.grammemes for f in dictionary_forms(fold(words[1])))
     ):
         return " ".join([*words[1:], words[0]])
+    if len(words) == 2 and _name_kinds(words[0]) == {"Surn"} and _name_kinds(words[1]) == {"Name"}:
+        return f"{words[1]} {words[0]}" if words[0].endswith(_RUSSIAN_SURNAMES) else name
     return name
 
 
+def _name_kinds(word: str) -> set[str]:
+    return {kind for form in dictionary_forms(fold(word)) for kind in form.grammemes & {"Name", "Surn"}}
+
+
+@cached
 def without_patronymic(name: str) -> str:
     words = name.split()
     return f"{words[0]} {words[2]}" if len(words) == 3 and words[1].endswith(("ич", "вна", "чна")) else name

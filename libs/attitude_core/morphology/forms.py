@@ -1,5 +1,6 @@
 """A word's readings as places in pymorphy3's paradigms. All words at one place share one `Form` and its inflections."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -41,6 +42,28 @@ def dictionary_forms(word: str) -> tuple[Form, ...]:
 def guessed_forms(word: str) -> tuple[Form, ...]:
     """For a word that the dictionary lacks, by its ending or by its part after a hyphen. This is slow."""
     return tuple(Form(*_grammar(parse.tag), guess=parse) for parse in analyzer().parse(word))
+
+
+@cached
+def lemmas(word: str) -> frozenset[str]:
+    """Every dictionary word that a word, in any letter case, may be a form of, and the word itself. All are folded."""
+    word = fold(word)
+    found = {word}
+    for form in dictionary_forms(word):
+        places = _paradigm(form.paradigm)
+        found.add(word.removesuffix(fold(places[form.place][2])) + fold(places[0][2]))
+    return frozenset(found)
+
+
+def any_form_of(words: Iterable[str], listed: frozenset[str]) -> bool:
+    """Whether one of some words is a form of a listed one. The first three letters spare most a dictionary search."""
+    starts = _starts(listed)
+    return any(word[:3].lower() in starts and not listed.isdisjoint(lemmas(word)) for word in words)
+
+
+@cache
+def _starts(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(start for word in words for start in (word[:3], word[:3].replace("е", "ё")))
 
 
 def nominative(word: str, form: Form) -> str:
@@ -85,7 +108,13 @@ def _to_nominative(paradigm: int, place: int) -> tuple[str, str] | None:
     options = [(tag, end) for start, tag, end in _paradigm(paradigm) if "nomn" in tag.grammemes and start == prefix]
     if not options:
         return None
-    _, best = max(options, key=lambda o: 10 * len(grammemes & o[0].grammemes) - len(grammemes ^ o[0].grammemes))
+
+    def nearness(option: tuple[OpencorporaTag, str]) -> tuple[int, bool]:
+        """Высшей and высочайшей have one paradigm and one tag, so the spelling decides."""
+        other = option[0].grammemes
+        return 10 * len(grammemes & other) - len(grammemes ^ other), "Supr" in other and option[1][:1] == ending[:1]
+
+    _, best = max(options, key=nearness)
     return fold(ending), fold(best)
 
 
