@@ -23,7 +23,7 @@ class Batch:
         self.size = len(self.sentences)
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(np.ascontiguousarray(array)).to(self.device)
+        return torch.from_numpy(np.array(array, order="C")).to(self.device)
 
     def rows(self, table: Tensor, rows: np.ndarray) -> Tensor:
         return table.index_select(0, self.tensor(rows))

@@ -1,6 +1,8 @@
 """A pretrained transformer's reading of each sentence, added to the states of its terms."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from typing import Any, Literal
 
 import numpy as np
@@ -80,8 +82,7 @@ class TransformerEncoder(nn.Module):
         weights = {name: model.get_parameter(name) + _ADAPTER_SCALE * (up @ down) for name, up, down in adapters}
         pieces, firsts = self._pieces(found), np.cumsum([0] + [len(passage.ends) for passage in found])
         sums, counts = self.centre.new_zeros(batch.size, len(self.centre)), np.zeros(batch.size, np.float32)
-        order = sorted(range(len(pieces)), key=lambda number: len(pieces[number][0]))
-        for group in batched_by_size(order, lambda number: len(pieces[number][0]), _PIECES_AT_ONCE[batch.device.type]):
+        for group in _groups([len(ids) for ids, _ in pieces], _PIECES_AT_ONCE[batch.device.type]):
             lengths = np.array([len(pieces[number][0]) for number in group])
             mask = np.arange(lengths.max() + -lengths.max() % _LENGTH_STEP) < lengths[:, None]
             # Padding, and the pieces that open and close a passage, go to the last row, which is no term's.
@@ -121,6 +122,13 @@ class TransformerEncoder(nn.Module):
 
     def _model(self) -> Any:
         return _download(self._source, self._layers)[0] if isinstance(self._source, str) else self.embedded
+
+
+def _groups(lengths: list[int], size: int) -> Iterator[list[int]]:
+    """The longest passage of a group is less than twice its shortest, so that little of it is padding."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for _, alike in groupby(order, lambda number: (max(lengths[number], 2 * _LENGTH_STEP) - 1).bit_length()):
+        yield from batched_by_size(alike, lengths.__getitem__, size)
 
 
 @cache
