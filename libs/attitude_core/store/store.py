@@ -71,7 +71,7 @@ class Store:
         return pa.RecordBatchReader.from_batches(TABLES["rejected"], batches)
 
     def runs(self) -> list[Run]:
-        """Oldest first."""
+        """The records of all runs, oldest first."""
         folder = self.root / "runs"
         runs = [_read_record(folder / name, Run) for name in folder.names() if name.endswith(".json")]
         return sorted(runs, key=lambda run: run.started)

@@ -184,7 +184,7 @@ def _tag(word: str) -> OpencorporaTag:
 
 
 def _words(claim: Claim, places: range) -> list[str]:
-    """In lower case, and without quotes."""
+    """The words are in lower case, and quotation marks are left out."""
     return [word.lower() for word in claim.title.words[places.start : places.stop] if word not in _QUOTES]
 
 
