@@ -51,6 +51,17 @@ def test_the_country_level_gathers_parties_and_keeps_their_names(officials, expo
     assert exported("pairs", "subject", "neg", selection=COUNTRY) == [("Вестник", 1), ("Франция", 1)]
 
 
+def test_rows_of_format_1_are_gathered_by_their_names(publish, document, exported):
+    names = ["Москва", "МИД Турции", "Анна Светлова", "Париж", "Кремль"]
+    old = document("old", names, [("Москва", "МИД Турции", "neg", 0.9, "Раз")])
+    old["entities"][1]["type"] = "ORG"
+    publish([old, old | {"doc_id": "new", "weak_attitudes": [], "weak_sentiments": []}])
+    assert exported("attitudes", "subject", "object", selection=COUNTRY) == [("Россия", "Турция"), tuple(names[:2])]
+    shown = [name for (name,) in exported("entities", "entity", selection=COUNTRY)]
+    assert shown == ["Россия", "Турция", "Анна Светлова", "Париж", *names]
+    assert set(exported("entities", "country")) == {(None,)}
+
+
 def test_aliases_and_filters_apply_to_countries(officials, exported):
     selection = Selection(entities=("Франция",), level="country")
     rows = exported("attitudes", "subject", "object", selection=selection, aliases="Россия,РФ\nКремль,Башни")

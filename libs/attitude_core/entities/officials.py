@@ -77,7 +77,7 @@ class _Word(NamedTuple):
 def acting_for(words: list[str], links: list[Link], openings: set[int], bare: dict[str, str]) -> dict[str, str]:
     """The country that each name is or acts for, where it has one. `bare` has those of the bare bodies."""
     entities = {link.entity for link in links}
-    found = {name: country for name, kind, _ in entities if kind != "PER" and (country := _own_country(name, kind))}
+    found = {name: country for name, kind, _ in entities if kind != "PER" and (country := own_country(name, kind))}
     found |= bare
     if not found:
         return found
@@ -129,7 +129,7 @@ def _is_state_body(name: str) -> bool:
 
 
 @cached
-def _own_country(name: str, kind: EntityType) -> str | None:
+def own_country(name: str, kind: EntityType) -> str | None:
     if known := known_names().get(name_key(name)):
         return known.name if known.name in states() else known.country
     owned = split_owner(name) if kind == "ORG" else None

@@ -10,7 +10,7 @@ from attitude_core.morphology.forms import any_form_of, dictionary_forms
 from attitude_core.morphology.nominatives import possible_cases
 from attitude_core.text.tokens import Tokens
 
-_BUILDINGS = frozenset({"Кремль", "Белый дом", "Елисейский дворец", "Даунинг-стрит", "Банковая", "Акорда"})
+BUILDINGS = frozenset({"Кремль", "Белый дом", "Елисейский дворец", "Даунинг-стрит", "Банковая", "Акорда"})
 # What a government has or does, and a city does not: "позиция Москвы", "давление на Тегеран".
 _OF_A_STATE = frozenset(
     """
@@ -100,7 +100,7 @@ def seats_of_power(
         start, end = tokens.bounds[sentence - 1 : sentence + 1].tolist()
         before, after = tokens.words[max(start, first - 4) : first][::-1], tokens.words[stop : min(end, stop + 6)]
         cases = possible_cases(" ".join(tokens.words[first : mentions[low].stop]), False)
-        if _acts(before, after, name in _BUILDINGS, cases):
+        if _acts(before, after, name in BUILDINGS, cases):
             yield number, country
 
 

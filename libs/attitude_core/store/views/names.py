@@ -10,7 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.entities.joining import join_names
+from attitude_core.entities.officials import own_country
+from attitude_core.entities.seats import BUILDINGS
+from attitude_core.morphology.countries import seats
 from attitude_core.morphology.known import entity_key, known_name
+from attitude_core.records import EntityType
 from attitude_core.store.views.aliases import Aliases
 
 Level = Literal["entity", "country"]
@@ -21,8 +25,8 @@ _MIRROR = re.compile(r"\A(?:(?:amp|m|www)\.)+(?=[\w-]+(?:\.[\w-]+)+\Z)", re.I)
 
 
 def entity_columns(level: Level) -> list[str]:
-    """What `stored_entities` reads."""
-    return ["entities"]
+    """The columns that `stored_entities` reads."""
+    return ["entities", "attitudes", "weak_sentiments"] if level == "country" else ["entities"]
 
 
 def stored_entities(documents: pa.RecordBatch, level: Level) -> Iterator[dict[StoredEntity, int]]:
@@ -30,7 +34,21 @@ def stored_entities(documents: pa.RecordBatch, level: Level) -> Iterator[dict[St
     flat = documents["entities"].flatten()
     entities = zip(*(flat.field(name).to_pylist() for name in ("name", "type", "country")), strict=True)
     counted = zip(entities, pc.list_value_length(flat.field("mentions")).to_pylist(), strict=True)
-    return (dict(islice(counted, size or 0)) for size in pc.list_value_length(documents["entities"]).to_pylist())
+    for row, size in enumerate(pc.list_value_length(documents["entities"]).to_pylist()):
+        own = dict(islice(counted, size or 0))
+        # Only the rows of format 1, which kept no countries, have null for their weak findings.
+        if level == "country" and not documents["weak_sentiments"][row].is_valid:
+            attitudes = documents["attitudes"][row].as_py() or ()
+            parties = {attitude[end] for attitude in attitudes for end in ("subject", "object")}
+            own = {(name, kind, _country_by_name(name, kind, parties)): n for (name, kind, _), n in own.items()}
+        yield own
+
+
+def _country_by_name(name: str, kind: EntityType, parties: Collection[str]) -> str | None:
+    """A capital stands for its country only where it holds an attitude or is the target of one."""
+    if kind == "PER":
+        return None
+    return seats().get(name) if name in BUILDINGS or (name in parties and name in seats()) else own_country(name, kind)
 
 
 def count_names(documents: Iterable[pa.RecordBatch], level: Level) -> Counter[StoredEntity]:
