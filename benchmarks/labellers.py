@@ -18,7 +18,7 @@ from attitude_core.labelling.controls import mix_in
 from attitude_core.labelling.exchange import read_exports
 from attitude_core.labelling.items import Choice, Item, Target, pack
 from attitude_core.labelling.quality import Rules, screen
-from attitude_core.labelling.voting import TOO_FEW, Method, Verdict, decide
+from attitude_core.labelling.voting import TOO_FEW, ItemVerdict, Method, decide
 from attitude_core.sources.corpora.rusentne import TARGET, read_rusentne
 
 LABELS = (Choice.POS, Choice.NEU, Choice.NEG)
@@ -70,7 +70,7 @@ class Platform:
                     about = [f"{name} {started}", name, started, self._clock]
                     rows.writerows([cell, self._answer(i, habit), "".join(i.gold), *about] for cell, i in page.items())
 
-    def judge(self, way: str, verdicts: Sequence[Verdict]) -> dict[str, float]:
+    def judge(self, way: str, verdicts: Sequence[ItemVerdict]) -> dict[str, float]:
         hits = [(self.answers[verdict.item.id],) == verdict.labels for verdict in verdicts if verdict.labels]
         return {f"{way}, labelled": len(hits) / len(verdicts), f"{way}, right": fmean(hits)}
 

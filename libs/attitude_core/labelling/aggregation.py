@@ -16,7 +16,7 @@ from attitude_core.labelling.exchange import read_exports, task_files, write_tas
 from attitude_core.labelling.items import Choice, Kind
 from attitude_core.labelling.quality import LabellerRecord, Rules, screen
 from attitude_core.labelling.summary import summarise
-from attitude_core.labelling.voting import TOO_FEW, Method, Verdict, decide
+from attitude_core.labelling.voting import TOO_FEW, ItemVerdict, Method, decide
 from attitude_core.sources.corpora.answers import ANSWERS, FORMAT_VERSION, Answer, encode_answers, is_answers
 from attitude_core.sources.corpora.labelled import LabelledMention, Tone
 
@@ -70,7 +70,7 @@ def _check_target(out: Path) -> None:
         raise AttitudesError(f"{out} holds something other than a corpus of answers. Give a new folder.")
 
 
-def _answer(verdict: Verdict) -> Answer:
+def _answer(verdict: ItemVerdict) -> Answer:
     item, tones = verdict.item, [_TONES[label] for label in verdict.labels]
     names = [target.name for target in item.targets]
     is_pair = item.kind is Kind.ATTITUDE

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 
-from attitude_core.labelling.voting import Verdict
+from attitude_core.labelling.voting import ItemVerdict
 
 
-def paper_agreement(verdicts: Iterable[Verdict]) -> float | None:
+def paper_agreement(verdicts: Iterable[ItemVerdict]) -> float | None:
     """The mean share of an item's votes that went to its label. A lone vote agrees with nobody, and is left out."""
     shares = [
         fmean(vote.choices[question] == label for vote in verdict.votes)

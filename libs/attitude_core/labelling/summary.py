@@ -8,13 +8,13 @@ from typing import Any
 from attitude_core.labelling.agreement import krippendorff_alpha, paper_agreement
 from attitude_core.labelling.items import Choice, Kind
 from attitude_core.labelling.quality import LabellerRecord
-from attitude_core.labelling.voting import REASONS, Verdict
+from attitude_core.labelling.voting import REASONS, ItemVerdict
 from attitude_core.morphology.analyzer import fold
 
 _TYPES = {"PER": "persons", "ORG": "organisations", "LOC": "places"}
 
 
-def summarise(records: Sequence[LabellerRecord], verdicts: Sequence[Verdict]) -> dict[str, Any]:
+def summarise(records: Sequence[LabellerRecord], verdicts: Sequence[ItemVerdict]) -> dict[str, Any]:
     labelled = [verdict for verdict in verdicts if verdict.labels]
     reasons = Counter(verdict.left_out for verdict in verdicts)
     labels = {verdict.item.id: verdict.labels for verdict in labelled if len(verdict.votes) > 1}
@@ -63,7 +63,7 @@ def _labeller(record: LabellerRecord, labels: dict[str, tuple[Choice, ...]]) -> 
     }
 
 
-def _by_source(labelled: Sequence[Verdict]) -> list[dict[str, Any]]:
+def _by_source(labelled: Sequence[ItemVerdict]) -> list[dict[str, Any]]:
     """The paper's table 1."""
     groups = defaultdict(list)
     for verdict in labelled:

@@ -20,14 +20,16 @@ class Method(StrEnum):
     DAWID_SKENE = "dawid-skene"
 
 
-class Verdict(NamedTuple):
+class ItemVerdict(NamedTuple):
     item: Item
     votes: list[Vote]
     labels: tuple[Choice, ...]  # per question; none for an item that is left out
     left_out: str = ""
 
 
-def decide(items: Sequence[Item], votes: Sequence[Vote], least: int, method: Method = Method.MAJORITY) -> list[Verdict]:
+def decide(
+    items: Sequence[Item], votes: Sequence[Vote], least: int, method: Method = Method.MAJORITY
+) -> list[ItemVerdict]:
     """A verdict for each ordinary item. `votes` holds at most one of each labeller for an item."""
     tasks = {item.id: item for item in items if item.role == "task"}
     given: dict[str, list[Vote]] = {key: [] for key in tasks}
@@ -47,7 +49,7 @@ def decide(items: Sequence[Item], votes: Sequence[Vote], least: int, method: Met
         questions = range(len(QUESTIONS[item.kind]))
         outcomes = [_winner(weights[key, n]) for n in questions] if len(given[key]) >= least else [TOO_FEW]
         reason = next((reason for reason in REASONS if reason in outcomes), "")
-        verdicts.append(Verdict(item, given[key], () if reason else tuple(map(Choice, outcomes)), reason))
+        verdicts.append(ItemVerdict(item, given[key], () if reason else tuple(map(Choice, outcomes)), reason))
     return verdicts
 
 
