@@ -19,16 +19,18 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# These train. ATTITUDES_DATA names the folder of the public corpora. A run that was stopped goes on from its last stage.
+# These train, and replace a model in the package. ATTITUDES_DATA names the folder of the news and the public corpora.
+# A run that was stopped goes on from its last epoch. The default model learns from the accurate one that is there.
 model: out/features/_features.json
 	$(BIN)/attitudes train conf/default.yaml
 	cp out/default/test/* libs/attitude_core/data/model/
 
 accurate: out/features/_features.json
 	$(BIN)/attitudes train conf/accurate.yaml
+	cp out/accurate/test/* libs/attitude_core/data/accurate/
 
-out/features/_features.json: $(wildcard libs/attitude_core/data/written/*) | setup
-	$(BIN)/attitudes featurize rusentrel ruattitudes rusentne generated written --out out/features
+out/features/_features.json: $(wildcard corpus/*) | setup
+	$(BIN)/attitudes featurize news news-unlabelled rusentrel rusentne --out out/features
 
 setup: java .venv/installed
 

@@ -1,32 +1,48 @@
-# The accurate model, whose pretrained stage also teaches the default one. `make accurate` runs this.
+# The accurate model, which also teaches the default one. `make accurate` runs this. docs/training.md has the keys.
 name: accurate
 features: out/features
 out: out/accurate
 checkpoints: out/checkpoints
-seed: 0
+validation: news-dev
 splits: [test, fold1, fold2, fold3]
+scoring_thresholds: {attitude: 0.6, sentiment: 0.5}
 
-encoder: {name: FacebookAI/xlm-roberta-base, layers: 8, learning_layers: 4, learning_rate: 0.00012}
-network: {width: 192, dilations: [1, 2], dropout: 0.1, vector_dropout: 0.4, repetition: 0.6}
-word_dropout: 0.1
-frame_weight: 0.2
-weight_decay: 0.01
-calibration: {slope: 0.61, shift: -0.69}
-scoring_thresholds: {attitude: 0.5, sentiment: 0.6}
+members:
+  - &transformer
+    network:
+      width: 192
+      dropout: 0.15
+      vector_dropout: 0.3
+      encoders:
+        - {type: transformer, model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, rank: 28}
+        - {type: lstm}
+        - {type: arcs}
+        - {type: context}
+        - {type: arcs}
+      heads: &heads
+        attitudes: {type: cues}
+        sentiment: {type: tones}
+        rusentne: {type: mentions}
+    schedule: {seed: 0, epochs: 7, batch_size: 22000, learning_rate: 0.0025}
+    corpora: &corpora
+      news-train: {}
+      rusentne: {heads: [rusentne], passes: 2}
 
-pretraining:
-  steps: 1100
-  learning_rate: 0.001
-  corpora:
-    written: {terms: 290, neutral_weight: 0.5}
-    rusentne: {terms: 150, neutral_weight: 0.4, weight: 0.7}
-    generated: {terms: 20, weight: 0.15}
+  - <<: *transformer
+    schedule: {seed: 1, epochs: 7, batch_size: 22000, learning_rate: 0.0025}
 
-tuning:
-  steps: 150
-  learning_rate: 0.0005
-  corpora:
-    rusentrel: {terms: 300, neutral_weight: 0.5, leniency: 2}
-    rusentne: {terms: 500, neutral_weight: 0.4}
-    written: {terms: 350, neutral_weight: 0.5}
-    generated: {terms: 200, weight: 0.5}
+  # This one has no transformer, so it makes other mistakes.
+  - network:
+      width: 192
+      word_layer: 512
+      dropout: 0.2
+      vector_dropout: 0.25
+      encoders:
+        - {type: convolutions, dilations: [1]}
+        - {type: lstm, layers: 2}
+        - {type: arcs, layers: 2}
+        - {type: context}
+        - {type: arcs}
+      heads: *heads
+    schedule: {seed: 2, epochs: 13, batch_size: 24000, learning_rate: 0.004}
+    corpora: *corpora

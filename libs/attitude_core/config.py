@@ -53,7 +53,7 @@ class NetworkSchedule(Schedule):
     word_dropout: float = Field(default=0.05, ge=0, lt=1)
 
 
-class Part(BaseModel):
+class LayerConfig(BaseModel):
     """An encoder or a head. Its other keys are the arguments of its class, which checks them."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
@@ -66,8 +66,10 @@ class NetworkConfig(Strict):
     dropout: float = Field(default=0.15, ge=0, lt=1)
     vector_dropout: float = Field(default=0.2, ge=0, lt=1)
     syntax: bool = True  # Without it a network reads no parse, and takes adjectives for ordinary words.
-    encoders: tuple[Part, ...] = tuple(Part(type=name) for name in ("convolutions", "arcs", "context", "arcs"))
-    heads: dict[str, Part] = {ATTITUDES: Part(type="cues"), SENTIMENT: Part(type="tones")}
+    encoders: tuple[LayerConfig, ...] = tuple(
+        LayerConfig(type=name) for name in ("convolutions", "arcs", "context", "arcs")
+    )
+    heads: dict[str, LayerConfig] = {ATTITUDES: LayerConfig(type="cues"), SENTIMENT: LayerConfig(type="tones")}
 
     @model_validator(mode="after")
     def _can_score(self) -> Self:

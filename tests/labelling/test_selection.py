@@ -12,6 +12,7 @@ from attitude_core.labelling.exchange import read_items
 from attitude_core.labelling.items import Kind
 from attitude_core.labelling.selection import RankedItem, choose
 from attitude_core.nn.bundle import DEFAULT_MODEL
+from attitude_core.nn.labels import TONE
 from attitude_core.sources.news import ReadOptions
 from attitude_core.training import candidates
 from tests.labelling.helpers import item, word
@@ -54,8 +55,8 @@ def test_copies_near_copies_and_earlier_tasks_are_passed_over():
 
 
 def test_the_models_doubts_come_first(tmp_path, monkeypatch):
-    chances = np.array([[0.97, 0.01], [0.48, 0.02], [0.01, 0.01]])
-    monkeypatch.setattr(candidates, "predict", lambda *_: SimpleNamespace(mentions=chances))
+    tones = np.array([(0, 0, 0, [0.97, 0.01]), (1, 0, 5, [0.48, 0.02]), (2, 0, 10, [0.01, 0.01])], TONE)
+    monkeypatch.setattr(candidates.Model, "probabilities", lambda *_, **__: SimpleNamespace(tones=tones))
     news = archive(tmp_path, "Норвегию все хвалят давно. Колумбию понять пока трудно. Бразилия лежит на юге.")
     offered = candidates.Finder(Kind.SENTIMENT, DEFAULT_MODEL, None).candidates([str(news)], ReadOptions())
     assert [asked.targets[0].name for asked in choose(offered, 1)] == ["Колумбия"]

@@ -15,7 +15,7 @@ FOLDS = [split for split in RUSENTREL_SPLITS if split != "test"]
 COSTS = ("epochs", "contexts_per_second", "training_seconds", "tuning_seconds")
 
 
-class Run(Protocol):
+class ComparedRun(Protocol):
     @property
     def name(self) -> str: ...
     @property
@@ -24,7 +24,7 @@ class Run(Protocol):
     def metrics(self) -> Mapping[str, float]: ...
 
 
-def compare(runs: Iterable[Run], pattern: str = "*", metrics: Sequence[str] = ()) -> list[pd.DataFrame]:
+def compare(runs: Iterable[ComparedRun], pattern: str = "*", metrics: Sequence[str] = ()) -> list[pd.DataFrame]:
     """A table for each set of runs that have the same metrics. Of runs with one name, the last counts.
 
     Runs that differ only in their split share a row for each metric, where `cv` is the mean of all three folds.

@@ -52,7 +52,9 @@ def with_given_mentions(doc: Doc, document: LabelledDocument) -> Doc:
                     entities.setdefault(name, entity)._replace(type=kind) if name else entity,
                     written(tokens, mention),
                 )
-                given.append(Link(mention, text, entity, same.form if same else given_form(text, kind)))
+                given.append(
+                    Link(mention, text, entity, "seat" if same and same.form == "seat" else given_form(text, kind))
+                )
                 if same:
                     votes[same.entity][entity] += 1
     taken = {at for link in given for at in range(*link.mention[:2])}

@@ -7,7 +7,7 @@ import torch
 from pydantic import ValidationError
 from torch import nn
 
-from attitude_core.config import NetworkConfig, Part, describe_faults
+from attitude_core.config import LayerConfig, NetworkConfig, describe_faults
 from attitude_core.errors import AttitudesError
 from attitude_core.nn.batch import Batch
 from attitude_core.nn.embeddings import Embeddings
@@ -47,7 +47,7 @@ class Network(nn.Module):
         return head
 
 
-def _build(choices: Mapping[str, Callable[..., Layer]], part: Part, config: NetworkConfig) -> Layer:
+def _build(choices: Mapping[str, Callable[..., Layer]], part: LayerConfig, config: NetworkConfig) -> Layer:
     if part.type not in choices:
         raise AttitudesError(f"A network has no part of type {part.type!r} here. The choices: {', '.join(choices)}.")
     try:

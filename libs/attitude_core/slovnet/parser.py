@@ -37,7 +37,9 @@ class Parser:
             return (archive.weight(scorer["root"]) @ weight + bias).relu()
 
         self._arc_root, self._label_root = root(arcs, "tail"), root(labels, "head")
-        self._arc_kernel, self._label_kernel = archive.weight(arcs["kernel"]), Dense(archive.weight(labels["kernel"]).T)
+        self._arc_kernel, kernel = archive.weight(arcs["kernel"]), archive.weight(labels["kernel"])
+        # A bilinear form is a linear layer over the outer product of its two sides.
+        self._label_kernel = Dense(kernel.view(len(kernel), RELATION_COUNT, -1).transpose(0, 1).flatten(1))
 
     def parse(self, documents: Sequence[Tokens]) -> list[Parse]:
         """Sentences that are not Russian get no parse."""
@@ -77,9 +79,9 @@ class Parser:
         is_root = (queries @ self._arc_root).numpy() >= scores[own, best]
         heads = np.minimum(best, lengths.repeat(lengths) - 1) + firsts.repeat(lengths)
 
-        states = self._label_kernel.cast(torch.cat([label_parent, self._label_root[None]]))
-        relations = np.empty(len(codes), np.int8)
-        for block, kernels in self._label_kernel.blocks(states, np.where(is_root, len(codes), heads)[:, None]):
-            products = kernels.view(len(kernels), RELATION_COUNT, -1) * label_child[block, None].to(kernels.dtype)
-            relations[block] = products.sum(dim=2).float().numpy().argmax(axis=1)
+        parents = torch.cat([label_parent, self._label_root[None]])[np.where(is_root, len(codes), heads)]
+        parents, children = self._label_kernel.cast(parents), self._label_kernel.cast(label_child)
+        relations = (
+            self._label_kernel((parents[:, :, None] * children[:, None]).flatten(1)).float().numpy().argmax(axis=1)
+        )
         return Parse(np.where(is_root, 0, heads - own), relations)

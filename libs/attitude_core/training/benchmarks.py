@@ -1,6 +1,6 @@
 """Measure a model on the public benchmarks' held-out parts, through the layers and arithmetic that scoring uses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from attitude_core.nn.terms import join
 from attitude_core.progress import progress
 from attitude_core.records import Article
 from attitude_core.sources.corpora.labelled import LabelledDocument
-from attitude_core.sources.corpora.rusentne import TONES, read_rusentne
+from attitude_core.sources.corpora.rusentne import TARGET, TONES, read_rusentne
 from attitude_core.sources.corpora.rusentrel import Synonyms, read_rusentrel
 from attitude_core.splits import RUSENTREL_SPLITS, original, training_documents
 from attitude_core.supervision.pairs import PairList
@@ -78,11 +78,18 @@ def evaluate_rusentrel(
 
 def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
     model = Model.load(folder).for_scoring(training_device())
-    rows = _featurized(model, list(read_rusentne("validation")))
-    gold, found = rusentne_labels(model, rows)
-    best = [label if sure >= model.benchmark_thresholds.sentiment else "neu" for label, sure in found]
+    documents = list(read_rusentne("validation"))
+    # A row whose target cleaning removes, as it does a teaser, gets the answer "neutral".
+    rows = [row for row in _featurized(model, documents).values() if len(row.labels.tones)]
     scored = model.predict(join([row.terms for row in rows])).sentiments[join_labels(rows).tones["entity"]]
-    default = [label if sure >= model.thresholds.sentiment else "neu" for label, sure in map(likelier, scored)]
+
+    def answers(found: Iterable[Labelled], threshold: float) -> list[str]:
+        passed = above_threshold(dict(zip((row.id for row in rows), found, strict=True)), threshold)
+        return [passed.get(document.id, "neu") for document in documents]
+
+    gold = [document.sentiments[TARGET] for document in documents]
+    best = answers(rusentne_labels(model, rows)[1], model.benchmark_thresholds.sentiment)
+    default = answers(map(likelier, scored), model.thresholds.sentiment)
     if predictions:
         numbers: dict[str, str] = {tone: number for number, tone in TONES.items()}
         predictions.parent.mkdir(parents=True, exist_ok=True)
@@ -90,19 +97,16 @@ def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
     return Figures(sentiment_f1(gold, best), sentiment_f1(gold, default))
 
 
-def _featurized(model: Model, documents: Sequence[LabelledDocument]) -> list[Example]:
-    """In the documents' own order."""
-    found = {own.id: own for own in examples(feature_table("", documents, Pipeline()), not model.syntax)}
-    if lost := [document.id for document in documents if document.id not in found]:
-        raise AttitudesError(f"The benchmark's document {lost[0]} has no name in its text. Use the files as published.")
-    return [found[document.id] for document in documents]
+def _featurized(model: Model, documents: Sequence[LabelledDocument]) -> dict[str, Example]:
+    return {own.id: own for own in examples(feature_table("", documents, Pipeline()), not model.syntax)}
 
 
 def _with_given_names(
     model: Model, documents: Sequence[LabelledDocument], known: PairList | None
 ) -> Iterator[tuple[_Pairs, _Pairs]]:
     """For each document, the ranking of its pairs, and what background implies."""
-    for example in _featurized(model, documents):
+    found_examples = _featurized(model, documents)
+    for example in (found_examples[document.id] for document in documents):
         background = partial(listed_signs, known, corpus_entities(example.names)) if known else None
         _, found = model.predict_implied(example.terms, background)
         priors = {} if found.priors is None else named_pairs(example, found, found.priors)

@@ -8,7 +8,7 @@ import pytest
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
-from attitude_core.sources.corpora.catalogue import open_corpus, part_documents
+from attitude_core.sources.corpora.catalogue import open_corpus
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 
@@ -25,11 +25,10 @@ def publish_empty_edition(root, number):
 
 
 def test_format_1_opens(root):
-    name, parts = open_corpus(root.path)
-    parts = list(parts)
+    [(name, parts)] = open_corpus(root.path).items()
     assert name == "мой корпус [1]"
-    assert all(isinstance(part, Location) for part in parts)  # so that the driver reads none
-    documents = {document.sentences[0].text: document for part in parts for document in part_documents(part)}
+    assert all(isinstance(part.args[0], Location) for part in parts)  # so that the driver reads none
+    documents = {document.sentences[0].text: document for part in parts for document in part()}
     assert len(documents) == 3
     assert all(document.attitudes == {("Франция", "Турция"): "neg"} for document in documents.values())
     assert documents["Франция осудила Турцию"].sentences[1].mentions[2] == (35, 41, "LOC", "Греция")

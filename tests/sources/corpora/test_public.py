@@ -7,7 +7,7 @@ import pytest
 
 from attitude_core.errors import AttitudesError
 from attitude_core.sources.corpora import rusentrel
-from attitude_core.sources.corpora.catalogue import open_corpus, part_documents
+from attitude_core.sources.corpora.catalogue import open_corpus
 from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
 from attitude_core.sources.corpora.rusentne import read_rusentne
@@ -66,8 +66,8 @@ def test_ruattitudes(put, text):
 def test_ruattitudes_as_published_is_a_zip(put):
     with zipfile.ZipFile(put("ruattitudes/collection.zip", ""), "w") as archive:
         archive.writestr("collection.txt", V1 * 2)
-    name, parts = open_corpus("ruattitudes")
-    assert (name, [document.id for part in parts for document in part_documents(part)]) == ("ruattitudes", ["0", "1"])
+    [(name, parts)] = open_corpus("ruattitudes").items()
+    assert (name, [document.id for part in parts for document in part()]) == ("ruattitudes", ["0", "1"])
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ from benchmarks.report import add_chunk, scored_document
 
 def test_the_demo_runs_where_it_ran_with_an_earlier_model(spark, tmp_path, capsys):
     earlier, out = shutil.copytree(bundle.DEFAULT_MODEL, tmp_path / "model"), tmp_path / "demo"
-    bundle.write_manifest(earlier, **bundle.read_manifest(earlier) | {"name": "earlier"})
+    bundle.write(
+        earlier, (earlier / bundle.WEIGHTS).read_bytes(), **bundle.read_manifest(earlier) | {"name": "earlier"}
+    )
     score([str(demo.SAMPLE)], out / "store", ScoreSettings(model=str(earlier)))
     (out / "report.html").write_text(f"<title>Attitudes: {demo.TITLE}</title>")
     (out / "notes.txt").write_text("mine")
