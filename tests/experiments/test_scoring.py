@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+import torch
 
-from attitude_core.entities.tagger import Tagger
+from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
-from attitude_core.models.pipeline import analyse
-from attitude_core.nn.terms import join
+from attitude_core.models.extractor import Extractor
+from attitude_core.nn import bundle
 from attitude_core.papers.classifier import Classifier
 from attitude_core.papers.saved import Saved
 from attitude_core.papers.scoring import load
@@ -13,38 +14,39 @@ from attitude_core.papers.vectors import WordVectors
 from attitude_core.records import Article
 
 
-def read(*texts):
-    return analyse(Tagger(), [Article(text=text) for text in texts])
-
-
 def test_a_saved_encoder_finds_attitudes_in_several_documents(trained):
-    model = load(trained.out / "main-att-blstm-ds-test/model")
-    documents = read(
+    texts = [
         "Италия молчит. Франция вчера осудила план, как и Турция.",
         "Имён здесь нет.",
         "Канада вчера поддержала план, как и Норвегия.",
-    )
-    found, entities = model.predict(documents), join([document.terms for document in documents]).entities
-    names = [entity.name for document in documents for entity in document.entities]
-    attitudes = {
-        (names[subject], names[target]): ["pos", "neg"][probabilities.argmax()]
-        for subject, target, probabilities in zip(found.bags.subjects, found.bags.objects, found.attitudes, strict=True)
-        if probabilities.max() >= model.thresholds.attitude
-    }
-    assert attitudes == {("Франция", "Турция"): "neg", ("Канада", "Норвегия"): "pos"}
-    assert np.array_equal(entities[found.subjects], found.bags.subjects[found.bags.of_pair])
-    assert np.array_equal(found.pairs, found.attitudes[found.bags.of_pair])
-    assert found.mentions.shape == (5, 2)
+    ]
+    results = Extractor.load(trained.out / "main-att-blstm-ds-test/model").extract([Article(text=t) for t in texts])
+    found = [
+        [(a["subject"], a["object"], a["label"], a["evidence"][0]["start"]) for a in r["attitudes"]] for r in results
+    ]
+    assert found == [[("Франция", "Турция", "neg", 15)], [], [("Канада", "Норвегия", "pos", 0)]]
 
 
 @pytest.mark.parametrize("text", ["", "Италия молчит."])
 def test_a_text_without_pairs_has_no_attitudes(trained, text):
-    assert load(trained.out / "main-bilstm-sl-test/model").predict(read(text)).attitudes.shape == (0, 2)
+    [result] = Extractor.load(trained.out / "main-bilstm-sl-test/model").extract([Article(text=text)])
+    assert result["attitudes"] == [] and "error" not in result
+
+
+def test_an_encoder_goes_to_the_device_that_it_is_given(trained):
+    saved = load(trained.out / "main-bilstm-sl-test/model", torch.device("meta")).saved
+    assert {tensor.device.type for tensor in (*saved.network.parameters(), saved.vectors(["суп"]))} == {"meta"}
+
+
+def test_a_benchmark_refuses_a_model_of_the_second_paper_by_its_kind(tmp_path):
+    bundle.write(tmp_path, b"", "ian", kind="ian", training={"config": {}})
+    with pytest.raises(SystemExit, match="holds a model of the kind ian"):
+        main(["evaluate", "rusentrel", "--model", str(tmp_path)])
 
 
 def test_a_two_scale_model_does_not_score(trained):
     with pytest.raises(AttitudesError, match="only signs pairs"):
-        load(trained.out / "folds-att-pcnn-scale2-fold1/model")
+        Extractor.load(trained.out / "folds-att-pcnn-scale2-fold1/model")
 
 
 def test_a_model_carries_word_vectors_other_than_navec(tmp_path):

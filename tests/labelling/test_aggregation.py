@@ -5,10 +5,11 @@ import pytest
 
 from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
+from attitude_core.features.examples import examples
+from attitude_core.features.featurizer import feature_table
 from attitude_core.labelling.exchange import read_items
 from attitude_core.sources.corpora.answers import read_answers
 from attitude_core.sources.corpora.catalogue import open_corpus
-from attitude_core.training.adaptation import featurized
 from tests.labelling.helpers import (
     FIXTURES,
     NEG,
@@ -39,15 +40,18 @@ def test_a_real_label_studio_export_gives_the_stored_corpus(aggregate, tmp_path)
     stored = list(read_answers(FIXTURES / "invented-corpus"))
     assert list(read_answers(tmp_path / "out")) == stored
     assert stored[0].attitudes == {("Олег Ремезов", "Норвель"): "neg", ("Норвель", "Олег Ремезов"): "pos"}
-    name, parts = open_corpus(str(FIXTURES / "invented-corpus"))
-    assert (name, list(parts)) == ("invented-corpus", [stored])
+    [(name, parts)] = open_corpus(str(FIXTURES / "invented-corpus")).items()
+    assert (name, [part() for part in parts]) == ("invented-corpus", [stored])
 
 
-def test_a_label_says_nothing_of_the_other_names_in_its_sentence(aggregate, tmp_path):
+def test_a_label_says_nothing_of_the_other_names_in_its_sentence(aggregate, tmp_path, pipeline):
     aggregate(label_studio_export([pair()], lambda _: (NEU, NEG)))
-    [example] = featurized(read_answers(tmp_path / "out"))
-    assert (example.names, example.terms.entities.tolist()) == (["Чили", "Лугова"], [0, 1, -1])
-    assert (example.attitudes, example.sentiments) == ({(1, 0): 2}, {})
+    [example] = examples(feature_table("", list(read_answers(tmp_path / "out")), pipeline))
+    assert (example.names, example.terms.mentions["entity"].tolist()) == (["Чили", "Лугова"], [0, 1, -1])
+    assert [example.labels.statements[["subject", "object", "label"]].tolist(), len(example.labels.tones)] == [
+        [(1, 0, 1)],
+        0,
+    ]
 
 
 def test_the_table_by_source_counts_labels_and_distinct_names(aggregate, capsys):

@@ -6,7 +6,7 @@ from attitude_core.papers.attitude_objective import AttitudeObjective
 from attitude_core.papers.batches import make_batch, padded_terms
 from attitude_core.papers.classifier import Classifier
 from attitude_core.papers.contexts import PARTS_OF_SPEECH, ContextWriter
-from attitude_core.papers.corpus import Corpus, Document
+from attitude_core.papers.corpus import ContextCorpus, DocumentPairs
 from attitude_core.papers.settings import Architecture, AttitudeSettings
 from attitude_core.papers.vectors import navec_vectors
 from attitude_core.papers.vocabulary import embed
@@ -68,8 +68,10 @@ def test_the_classifier_follows_formula_1_beside_a_longer_context():
 
 def test_an_epoch_has_each_context_once_in_bags_of_one_pair():
     pairs, table = contexts(*[row("A - B", AB="neg")] * 7, row("C D", CD="pos"))
-    documents = {1: Document({pair: number for number, pair in enumerate(pairs)}, {})}
-    corpus = Corpus(table, navec_vectors(), np.zeros((len(table.words), 2)), np.zeros(0), documents, len(pairs), {})
+    documents = {1: DocumentPairs({pair: number for number, pair in enumerate(pairs)}, {})}
+    corpus = ContextCorpus(
+        table, navec_vectors(), np.zeros((len(table.words), 2)), np.zeros(0), documents, len(pairs), {}
+    )
     objective = AttitudeObjective(corpus, [1], AttitudeSettings(scale=2), Machine(torch.device("cpu")))
     batches = objective.plan(0, np.random.default_rng(0))
     assert [len(batch) for batch in batches] == [2, 2]

@@ -43,7 +43,7 @@ class Model:
     def load(cls, folder: Path) -> "Model":
         manifest = bundle.read_manifest(folder)
         if "kind" in manifest:
-            raise AttitudesError(f"{folder} holds a {manifest['kind']} model. This needs one of the default kind.")
+            raise AttitudesError(f"{folder} holds a model of the kind {manifest['kind']}. This needs the default kind.")
         try:
             weights = load_file(folder / bundle.WEIGHTS)
             if manifest["format_version"] == 1:

@@ -139,7 +139,7 @@ def test_rusentiframes(put):
 def test_a_missing_corpus_says_which_file_to_put_where(put, tmp_path):
     with pytest.raises(AttitudesError, match=r"collection\.json is missing.*github\.com/nicolay-r/RuSentiFrames"):
         read_frames()
-    with pytest.raises(AttitudesError, match="The known ones: rusentrel"):
+    with pytest.raises(AttitudesError, match="The known ones: news"):
         open_corpus("rusentrell")
     with pytest.raises(AttitudesError, match="is not a corpus"):
         open_corpus(str(tmp_path))
