@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from pydantic import NonNegativeInt, PositiveInt, validate_call
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from attitude_core.config import Strict
 from attitude_core.errors import AttitudesError
@@ -21,6 +22,8 @@ _MOST_PIECES = 256
 _PIECES_AT_ONCE = {"cpu": 1500, "cuda": 40_000}
 _LENGTH_STEP = 8  # A CPU compiles a kernel for each shape that it meets, so lengths are rounded up.
 _ADAPTER_SCALE = 2.0
+# This leaves out cuDNN's attention, which plans anew for each shape, and hardly any two of ours are the same.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 Pieces = tuple[list[int], np.ndarray]  # A passage's word pieces, and the term of each or -1.
 
@@ -91,7 +94,8 @@ class TransformerEncoder(nn.Module):
             terms = np.concatenate([pieces[number][1] for number in group])
             owners[mask] = np.where(terms < 0, batch.size - 1, terms + np.repeat(firsts[group], lengths))
             inputs = {"input_ids": batch.tensor(ids), "attention_mask": batch.tensor(mask)}
-            outputs = torch.func.functional_call(model, weights, (), inputs).last_hidden_state
+            with sdpa_kernel(_ATTENTION):
+                outputs = torch.func.functional_call(model, weights, (), inputs).last_hidden_state
             sums.index_add_(0, batch.tensor(owners.ravel()), outputs.flatten(0, 1).float())
             counts += np.bincount(owners.ravel(), minlength=batch.size)
         return sums / batch.tensor(counts.clip(1))[:, None]
