@@ -14,7 +14,7 @@ members:
       dropout: 0.15
       vector_dropout: 0.3
       encoders:
-        - {type: transformer, model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, rank: 28}
+        - {type: transformer, model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, rank: 24}
         - {type: lstm}
         - {type: arcs}
         - {type: context}
@@ -23,13 +23,13 @@ members:
         attitudes: {type: cues}
         sentiment: {type: tones}
         rusentne: {type: mentions}
-    schedule: {seed: 0, epochs: 7, batch_size: 22000, learning_rate: 0.0025}
+    schedule: {seed: 0, epochs: 6, batch_size: 22000, learning_rate: 0.0025}
     corpora: &corpora
       news-train: {}
       rusentne: {heads: [rusentne], passes: 2}
 
   - <<: *transformer
-    schedule: {seed: 1, epochs: 7, batch_size: 22000, learning_rate: 0.0025}
+    schedule: {seed: 1, epochs: 6, batch_size: 22000, learning_rate: 0.0025}
 
   # This one has no transformer, so it makes other mistakes.
   - network:

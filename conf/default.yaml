@@ -22,7 +22,7 @@ members:
         attitudes: {type: cues, size: 40, least_cue: 0.07}
         sentiment: {type: tones}
         rusentne: {type: mentions}
-    schedule: {epochs: 9, batch_size: 48000, learning_rate: 0.006, word_dropout: 0.03}
+    schedule: {epochs: 11, batch_size: 48000, learning_rate: 0.006, word_dropout: 0.03}
     corpora:
       news-train: {passes: 1.5}
       news-unlabelled: {teacher: accurate, weight: 2}

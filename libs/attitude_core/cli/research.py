@@ -48,7 +48,7 @@ def evaluate(
     ] = None,
     model: Annotated[
         list[str] | None,
-        typer.Option(help="A folder, an MLflow URI or `accurate`, or one for each fold. By default the quick model."),
+        typer.Option(help="A folder, an MLflow URI or `accurate`, or one for each fold. By default the bundled model."),
     ] = None,
     scale: Annotated[int, typer.Option(min=2, max=3, help="For rusentrel: 3 finds attitudes, 2 only signs them.")] = 3,
     background: Annotated[
