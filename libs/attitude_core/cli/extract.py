@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from attitude_core.supervision.pairs import Pair
 
 ModelOption = Annotated[
-    str | None, typer.Option(help="A folder, an MLflow URI or `accurate`. By default the quick model.")
+    str | None, typer.Option(help="A folder, an MLflow URI or `accurate`. By default the bundled model.")
 ]
 BackgroundOption = Annotated[
     Path | None,

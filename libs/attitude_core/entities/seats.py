@@ -85,7 +85,8 @@ def seats_of_power(
     if len(parties) == 1:
         countries.pop("Москва", None)  # news of Russia alone is about Moscow as a town
     for number, name in enumerate(names):
-        if not (country := countries.get(name)) or mentions[number].type == "PER":
+        # A person can share a name with a city, as София does, but not with a building.
+        if not (country := countries.get(name)) or (mentions[number].type == "PER" and name not in BUILDINGS):
             continue
         # The members of a list share the words before its first and after its last.
         low = high = number

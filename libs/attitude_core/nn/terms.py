@@ -1,5 +1,6 @@
 """The network's input: documents laid end to end as terms. A term is a word, a mark, or a whole masked mention."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 from zlib import crc32
@@ -48,7 +49,8 @@ class Terms(NamedTuple):
     def excerpt(self, first: int, stop: int) -> tuple["Terms", int]:
         """A range of sentences, and the number of its first entity. Its entities are numbered from that one."""
         start, end = self.sentence_offsets[[first, stop]]
-        mentions = self.mentions[slice(*self.mentions["term"].searchsorted([start, end]))].copy()
+        places = self.mentions["term"]  # NumPy's own search would first copy this whole column.
+        mentions = self.mentions[bisect_left(places, start) : bisect_left(places, end)].copy()
         low, high = self.document_offsets.searchsorted(first, "right") - 1, self.document_offsets.searchsorted(stop)
         first_entity = int(self.entity_offsets[low])
         _renumber(mentions, -start, -first_entity)
