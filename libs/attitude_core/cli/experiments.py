@@ -41,26 +41,42 @@ def compare(
     runs: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A grid's *-runs.jsonl, in place of MLflow.")
     ] = None,
+    evaluate: Annotated[
+        bool, typer.Option("--evaluate", help="Measure these runs and the shipped model on news and RuSentRel, once.")
+    ] = False,
 ) -> None:
-    """Print the finished runs side by side."""
+    """Print the finished runs side by side, with the mean and spread over seeds."""
     from attitude_core.experiments import comparison
     from attitude_core.experiments.results import read_records
+    from attitude_core.tracking.evaluation import evaluated, is_shipped, log_shipped
     from attitude_core.tracking.runs import finished_runs
 
-    tables = comparison.compare(read_records(runs).values() if runs else finished_runs(), pattern, metric or ())
+    if runs and evaluate:
+        raise AttitudesError("A list of runs holds no models. Give --runs or --evaluate.")
+    if evaluate:
+        log_shipped()
+    logged = [run for run in ([] if runs else finished_runs()) if run.name != comparison.SHIPPED or is_shipped(run)]
+    if evaluate:
+        logged = [evaluated(run) for run in logged if comparison.matches(run, pattern)]
+    tables = comparison.compare(read_records(runs).values() if runs else logged, pattern, metric or ())
+    if not runs and not any(map(is_shipped, logged)):
+        typer.echo("attitudes: --evaluate adds the shipped model as a row to beat.", err=True)
     typer.echo("\n\n".join(table.to_string(index=False, na_rep="-", float_format="{:.3f}".format) for table in tables))
 
 
 @app.command()
 def promote(
-    run: Annotated[str, typer.Argument(help="A run's id or name, such as default-test.")],
+    run: Annotated[str, typer.Argument(help="A run's id or name, or a row of `compare`.")],
     name: Annotated[str, typer.Option(help="The registered model.")] = "attitudes",
     alias: str = "champion",
+    force: Annotated[bool, typer.Option("--force", help="Even if it is clearly worse than the holder.")] = False,
 ) -> None:
     """Point an alias in MLflow's registry at a run's model, for `score --model models:/NAME@ALIAS`."""
     from attitude_core.tracking import promotion
 
-    typer.echo(f"models:/{name}@{alias} is version {promotion.promote(run, name, alias)}")
+    version, comparison = promotion.promote(run, name, alias, force)
+    typer.echo(comparison, err=True)
+    typer.echo(f"models:/{name}@{alias} is version {version}")
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Runs side by side, whatever trained them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -13,6 +14,9 @@ from attitude_core.splits import RUSENTREL_SPLITS
 FOLDS = [split for split in RUSENTREL_SPLITS if split != "test"]
 # What a run took, not how good it is.
 COSTS = ("epochs", "contexts_per_second", "training_seconds", "tuning_seconds")
+# These are measured in one way for models of every kind: on the dev part of the labelled news, and on RuSentRel.
+BENCHMARKS = ("news_f1", "rusentrel_f1")
+SHIPPED = "shipped"
 
 
 class ComparedRun(Protocol):
@@ -24,26 +28,38 @@ class ComparedRun(Protocol):
     def metrics(self) -> Mapping[str, float]: ...
 
 
-def compare(runs: Iterable[ComparedRun], pattern: str = "*", metrics: Sequence[str] = ()) -> list[pd.DataFrame]:
-    """A table for each set of runs that have the same metrics. Of runs with one name, the last counts.
+def row_name(run: ComparedRun) -> str:
+    """The run's name without its split and its seed."""
+    return re.sub(r"-seed\d+(?=-|$)", "", run.name.removesuffix(f"-{run.parameters.get('split')}"))
 
-    Runs that differ only in their split share a row for each metric, where `cv` is the mean of all three folds.
+
+def matches(run: ComparedRun, pattern: str) -> bool:
+    """The shipped model is the row to beat, so it is in every comparison."""
+    return run.name == SHIPPED or any(fnmatchcase(name, pattern) for name in (run.name, row_name(run)))
+
+
+def compare(runs: Iterable[ComparedRun], pattern: str = "*", metrics: Sequence[str] = ()) -> list[pd.DataFrame]:
+    """A table for each set of runs that have the same metrics. Of runs with one name and seed, the last counts.
+
+    Runs that differ only in their split and seed share a row for each metric, where `cv` is the mean of all three
+    folds. A figure is the mean over the seeds, and a column that ends in `_sd` has their standard deviation.
     """
-    chosen = {run.name: run for run in runs if fnmatchcase(run.name, pattern)}
-    if not chosen:
+    chosen = {(run.name, _seed(run)): run for run in runs if matches(run, pattern)}
+    if all(name == SHIPPED for name, _ in chosen) and not (chosen and fnmatchcase(SHIPPED, pattern)):
         raise AttitudesError(f"No finished run has a name like {pattern!r}. `attitudes train` and `log` add runs.")
     known = sorted({name for run in chosen.values() for name in run.metrics})
     if unknown := [name for name in metrics if name not in known]:
         raise AttitudesError(f"No run has the metric {unknown[0]!r}. They have: {', '.join(known)}.")
     groups: dict[tuple, dict[tuple[str, ...], dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
-    for name, run in sorted(chosen.items()):
+    for (_, seed), run in sorted(chosen.items()):
         shown = {key: run.metrics[key] for key in metrics or sorted(run.metrics) if key in run.metrics}
         shown = {key: value for key, value in shown.items() if metrics or key not in COSTS}
-        if (split := run.parameters.get("split")) in RUSENTREL_SPLITS and shown:
+        if (split := run.parameters.get("split")) in RUSENTREL_SPLITS:
+            own = [key for key in shown if key not in BENCHMARKS]
             for key, value in shown.items():
-                groups[True, *shown][name.removesuffix(f"-{split}"), key][split] = value
+                groups[True, *(own if key in own else BENCHMARKS)][seed, row_name(run), key][split] = value
         elif shown or not metrics:
-            groups[False, *shown][(name,)] = shown
+            groups[False, *shown][seed, row_name(run)] = shown
     return [_frame(rows, by_split) for (by_split, *_), rows in groups.items()]
 
 
@@ -54,6 +70,17 @@ def with_cv(by_split: pd.DataFrame) -> pd.DataFrame:
     return found.assign(cv=found[FOLDS].mean(axis=1, skipna=False))
 
 
+def _seed(run: ComparedRun) -> str:
+    """An ensemble has one for each member."""
+    return " ".join(str(value) for key, value in sorted(run.parameters.items()) if key.rpartition(".")[2] == "seed")
+
+
 def _frame(rows: Mapping[tuple[str, ...], Mapping[str, float]], by_split: bool) -> pd.DataFrame:
-    frame = pd.DataFrame([dict(zip(("run", "metric"), key, strict=False)) | dict(row) for key, row in rows.items()])
-    return with_cv(frame) if by_split else frame
+    keys = ["run", "metric"] if by_split else ["run"]
+    frame = pd.DataFrame([dict(zip(keys, key[1:], strict=True)) | dict(row) for key, row in rows.items()])
+    seeds = (with_cv(frame) if by_split else frame).groupby(keys, sort=False)
+    table = seeds.mean()
+    if seeds.size().max() > 1:
+        spread = seeds.std()[["cv", "test"]] if by_split else seeds.std()
+        table = table.join(spread.add_suffix("_sd")).assign(seeds=seeds.size())
+    return table.reset_index()

@@ -5,6 +5,8 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+import torch
+
 from attitude_core.devices import scoring_device, using_threads
 from attitude_core.garbage import gc_paused
 from attitude_core.models.background import listed_signs
@@ -21,6 +23,11 @@ from attitude_core.supervision.pairs import Names, Pair, PairList
 _OTHER_KINDS = {"pairwise": "attitude_core.papers.scoring"}
 
 
+def load_predictor(folder: Path, device: torch.device) -> Predictor:
+    module = _OTHER_KINDS.get(bundle.read_manifest(folder).get("kind", ""))
+    return import_module(module).load(folder, device) if module else Model.load(folder).for_scoring(device)
+
+
 class Extractor:
     def __init__(self, model: Predictor, threads: int = 1, background: Sequence[Pair] = ()) -> None:
         self._model, self._threads, self.thresholds = model, threads, model.thresholds
@@ -35,9 +42,7 @@ class Extractor:
         """`device` is for the attitude model, such as "cuda:0". Names and syntax are always found on the CPU."""
         if background:
             bundle.check_takes_background(folder)
-        if module := _OTHER_KINDS.get(bundle.read_manifest(folder).get("kind", "")):
-            return cls(import_module(module).load(folder, scoring_device(device)), threads)
-        return cls(Model.load(folder).for_scoring(scoring_device(device)), threads, background)
+        return cls(load_predictor(folder, scoring_device(device)), threads, background)
 
     def extract(self, articles: Sequence[Article], weak: bool = False) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`.

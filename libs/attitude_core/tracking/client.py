@@ -10,7 +10,11 @@ from types import ModuleType
 from attitude_core.errors import AttitudesError
 
 DEFAULT_STORE = "sqlite:///mlflow.db"
-EXPERIMENT = "attitudes"
+
+
+def experiment_name() -> str:
+    """Databricks requires a path in the workspace, such as /Users/me/attitudes."""
+    return os.environ.get("MLFLOW_EXPERIMENT_NAME") or "attitudes"
 
 
 @contextmanager
@@ -27,6 +31,9 @@ def tracking() -> Iterator[ModuleType]:
         yield mlflow
     except mlflow.MlflowException as error:
         raise AttitudesError(f"MLflow at {_without_password(mlflow.get_tracking_uri())}: {error.message}") from error
+    except ModuleNotFoundError as error:
+        uri = _without_password(mlflow.get_tracking_uri())
+        raise AttitudesError(f"MLflow at {uri} needs the module {error.name}. Install its package with pip.") from error
 
 
 def _without_password(uri: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from attitude_core.errors import AttitudesError
 from attitude_core.nn import bundle
-from attitude_core.tracking.client import EXPERIMENT, tracking
+from attitude_core.tracking.client import experiment_name, tracking
 
 _SCHEMES = ("models:/", "runs:/")
 
@@ -38,7 +38,7 @@ def log_model(folder: Path, registered_name: str | None = None) -> str:
     bundle.read_manifest(folder)
     with tracking() as mlflow, warnings.catch_warnings():
         if not mlflow.active_run():
-            mlflow.set_experiment(EXPERIMENT)
+            mlflow.set_experiment(experiment_name())
         # An example would only serve to infer the signature, which is given.
         warnings.filterwarnings("ignore", message=".*input example was not provided")
         logged = mlflow.pyfunc.log_model(
@@ -55,7 +55,7 @@ def log_model(folder: Path, registered_name: str | None = None) -> str:
 def _signature() -> Any:
     import pyarrow as pa
     from mlflow.models import ModelSignature
-    from mlflow.types.schema import Array, ColSpec, Object, Property, Schema
+    from mlflow.types.schema import AnyType, Array, ColSpec, Object, Property, Schema
 
     from attitude_core.store.format import RESULT
 
@@ -67,6 +67,6 @@ def _signature() -> Any:
         return "long" if pa.types.is_integer(kind) else str(kind)
 
     outputs: list[Any] = [*(ColSpec(mlflow_type(f.type), f.name) for f in RESULT), ColSpec("string", "error")]
-    return ModelSignature(
-        Schema([ColSpec("string", "title", required=False), ColSpec("string", "text")]), Schema(outputs)
-    )
+    # pandas reads a column with no values as floats, which MLflow would refuse for a string.
+    inputs: list[Any] = [ColSpec(AnyType(), "title", required=False), ColSpec("string", "text")]
+    return ModelSignature(Schema(inputs), Schema(outputs))

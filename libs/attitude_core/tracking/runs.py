@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from attitude_core.provenance import git_commit
-from attitude_core.tracking.client import EXPERIMENT, tracking
+from attitude_core.tracking.client import experiment_name, tracking
 from attitude_core.tracking.registry import log_model
 
 COMMIT_TAG = "mlflow.source.git.commit"
@@ -21,7 +21,7 @@ class LoggedRun(NamedTuple):
 
 def open_experiment() -> None:
     with tracking() as mlflow:
-        mlflow.set_experiment(EXPERIMENT)
+        mlflow.set_experiment(experiment_name())
 
 
 def log_run(
@@ -53,30 +53,36 @@ def log_run(
 
 
 def finished_runs() -> list[LoggedRun]:
-    """Oldest first. MLflow keeps a curve's last point as a metric; those are left out."""
+    """The oldest comes first."""
     with tracking() as mlflow:
-        if mlflow.get_experiment_by_name(EXPERIMENT) is None:
+        if mlflow.get_experiment_by_name(experiment_name()) is None:
             return []
         found = mlflow.search_runs(
-            experiment_names=[EXPERIMENT],
+            experiment_names=[experiment_name()],
             filter_string="attributes.status = 'FINISHED'",
             order_by=["attributes.start_time ASC"],
             output_format="list",
         )
-    return [
-        LoggedRun(
-            run.info.run_id,
-            run.info.run_name,
-            run.data.params,
-            {
-                key: value
-                for key, value in run.data.metrics.items()
-                if key not in run.data.tags.get("curves", "").split()
-            },
-            run.data.tags,
-        )
-        for run in found
-    ]
+    return list(map(_logged, found))
+
+
+def get_run(run_id: str) -> LoggedRun:
+    with tracking() as mlflow:
+        return _logged(mlflow.get_run(run_id))
+
+
+def model_of(run: LoggedRun) -> str | None:
+    """MLflow's id for the model that the run logged, if `score` can use it."""
+    with tracking() as mlflow:
+        outputs = mlflow.get_run(run.id).outputs
+    return outputs.model_outputs[-1].model_id if outputs and outputs.model_outputs else None
+
+
+def _logged(run: Any) -> LoggedRun:
+    """MLflow keeps a curve's last point as a metric. Those are left out."""
+    curves = run.data.tags.get("curves", "").split()
+    metrics = {key: value for key, value in run.data.metrics.items() if key not in curves}
+    return LoggedRun(run.info.run_id, run.info.run_name, run.data.params, metrics, run.data.tags)
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -13,9 +13,10 @@ from attitude_core.features.examples import examples
 from attitude_core.features.featurizer import feature_table
 from attitude_core.metrics.f1 import attitude_f1, sentiment_f1
 from attitude_core.models.background import corpus_entities, known_pairs, listed_signs
-from attitude_core.models.extractor import Extractor
+from attitude_core.models.extractor import Extractor, load_predictor
 from attitude_core.models.model import Model
 from attitude_core.models.pipeline import Pipeline
+from attitude_core.models.prediction import Predictor
 from attitude_core.models.reranker import CLEAR
 from attitude_core.nn import bundle
 from attitude_core.nn.labels import Example, join_labels
@@ -44,7 +45,7 @@ def evaluate_rusentrel(
 
     With `background`, the known pairs are those of the split's training documents.
     """
-    models = [Model.load(folder).for_scoring(training_device()) for folder in folders]
+    models = [load_predictor(folder, training_device()) for folder in folders]
     splits = [bundle.read_manifest(folder)["training"]["split"] for folder in folders]
     if len(splits) > 1 and ("test" in splits or len(set(splits)) < len(splits)):
         raise AttitudesError(f"The models' splits overlap ({', '.join(splits)}). Give one model, or one for each fold.")
@@ -58,7 +59,9 @@ def evaluate_rusentrel(
         known = (
             known_pairs((original(n), corpus[n].attitudes) for n in training_documents(split)) if background else None
         )
-        loose = model.reranker.background_benchmark_threshold if background else model.benchmark_thresholds.attitude
+        loose = model.thresholds.attitude
+        if isinstance(model, Model):
+            loose = model.reranker.background_benchmark_threshold if background else model.benchmark_thresholds.attitude
         outputs = _with_own_names(model, documents) if own_names else _with_given_names(model, documents, known)
         found, reported = [], []
         with progress(f"{split}: reading", len(documents)) as advance:
@@ -97,27 +100,29 @@ def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
     return Figures(sentiment_f1(gold, best), sentiment_f1(gold, default))
 
 
-def _featurized(model: Model, documents: Sequence[LabelledDocument]) -> dict[str, Example]:
+def _featurized(model: Predictor, documents: Sequence[LabelledDocument]) -> dict[str, Example]:
     return {own.id: own for own in examples(feature_table("", documents, Pipeline()), not model.syntax)}
 
 
 def _with_given_names(
-    model: Model, documents: Sequence[LabelledDocument], known: PairList | None
+    model: Predictor, documents: Sequence[LabelledDocument], known: PairList | None
 ) -> Iterator[tuple[_Pairs, _Pairs]]:
     """For each document, the ranking of its pairs, and what background implies."""
     found_examples = _featurized(model, documents)
     for example in (found_examples[document.id] for document in documents):
         background = partial(listed_signs, known, corpus_entities(example.names)) if known else None
-        _, found = model.predict_implied(example.terms, background)
+        terms = example.terms
+        found = model.predict_implied(terms, background)[1] if isinstance(model, Model) else model.predict(terms)
         priors = {} if found.priors is None else named_pairs(example, found, found.priors)
         yield named_pairs(example, found, found.attitudes), priors
 
 
-def _with_own_names(model: Model, documents: Sequence[LabelledDocument]) -> Iterator[tuple[_Pairs, _Pairs]]:
+def _with_own_names(model: Predictor, documents: Sequence[LabelledDocument]) -> Iterator[tuple[_Pairs, _Pairs]]:
     """From the bare text, as `extract` reads it. The protocol ignores a name that its list of synonyms lacks."""
-    thresholds, reranker = model.thresholds.model_copy(update={"attitude": 0}), model.reranker
-    everything = replace(model, thresholds=thresholds, reranker=reranker.model_copy(update={"reports_implied": True}))
-    extractor, synonyms = Extractor(everything), Synonyms()
+    if isinstance(model, Model):
+        thresholds, reranker = model.thresholds.model_copy(update={"attitude": 0}), model.reranker
+        model = replace(model, thresholds=thresholds, reranker=reranker.model_copy(update={"reports_implied": True}))
+    extractor, synonyms = Extractor(model), Synonyms()
     for document in documents:
         [result] = extractor.extract([Article(text="\n".join(sentence.text for sentence in document.sentences))])
         pairs: _Pairs = {}
