@@ -16,7 +16,7 @@ from attitude_core.io.location import Location
 from attitude_core.sources.corpora.collected import Corpus
 from attitude_core.sources.corpora.ruattitudes import read_ruattitudes
 from attitude_core.sources.corpora.rusentiframes import read_frames
-from attitude_core.supervision.titles import Title, frame_rule, polar_matcher
+from attitude_core.supervision.titles import paper_label, paper_rule, polar_matcher
 from benchmarks.synthetic import write_news
 
 app = typer.Typer()
@@ -30,8 +30,8 @@ def count_agreement() -> Counter[str]:
         text, marked = document.sentences[0].text, sorted(document.sentences[0].mentions)
         mentions = [Mention(text.count(" ", 0, m.start), text.count(" ", 0, m.end) + 1, m.type) for m in marked]
         labels: dict[tuple[str, str], str] = {}
-        for claim in frame_rule(Title(text.split(" "), mentions, []), frames):
-            labels.setdefault((marked[claim.left].entity, marked[claim.left + 1].entity), claim.label)
+        for left, entries in paper_rule(text.split(" "), mentions, frames):
+            labels.setdefault((marked[left].entity, marked[left + 1].entity), paper_label(entries))
         for pair, label in document.attitudes.items():
             if {mention.entity for mention in marked}.issuperset(pair):
                 counts.update(published=1, fires=int(pair in labels), agrees=int(labels.get(pair) == label))

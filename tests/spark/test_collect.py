@@ -44,13 +44,35 @@ def test_pairs_are_mined_with_each_story_counted_once(tmp_path):
     counts = collect([str(news)], tmp_path / "corpus", CollectSettings(min_share=0.7)).counts
 
     assert (tmp_path / "corpus" / "pairs.csv").read_text("utf-8-sig").splitlines()[1:] == ["Франция,Турция,neg,3,1"]
-    expected = {"records": 12, "repeats": 1, "untitled": 1, "titles": 9, "passed": 6, "stopped:place": 1}
+    expected = {"records": 12, "repeats": 1, "titles": 10, "passed": 6}
     expected |= {"frames": 5, "agree": 4, "conflict": 1, "reprints": 1, "documents": 3, "sentences": 2}
     assert {name: counts[name] for name in expected} == expected
     rows = by_title(tmp_path / "corpus")
     assert sorted(rows) == sorted(title for title, _ in NEWS[:3])
     assert rows[NEWS[0][0]]["url"] == "https://news.example/0"
     assert rows[NEWS[2][0]]["attitudes"][0]["turned_by"] == "object-first"
+
+
+def test_a_few_posts_go_from_collect_to_a_promoted_model_that_scores(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow.db")
+    write_archive(tmp_path / "posts.jsonl", [("", f"{title}. {text}") for title, text in NEWS])
+    member = "{network: {width: 16}, schedule: {epochs: 1}, corpora: {posts: {heads: [attitudes]}}}"
+    (tmp_path / "own.yaml").write_text(f"{{name: own, features: features, out: model, members: [{member}]}}")
+    for command in (
+        "collect posts.jsonl --out posts",
+        "featurize posts --out features",
+        "train own.yaml",
+        "compare",
+        "promote own",
+        "score posts.jsonl --out store --model models:/attitudes@champion",
+    ):
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main(command.split())
+    assert "made by --rule frames" in capsys.readouterr().out
+    row = by_title(tmp_path / "posts")[f"{NEWS[0][0]}."]
+    assert [sentence["number"] for sentence in row["sentences"]] == [0, 2, 5]
+    assert row["sentences"][1]["start"] == f"{NEWS[0][0]}. {NEWS[0][1]}".index("Франция считает")
 
 
 def test_a_given_list_alone_replaces_the_corpus(corpus, tmp_path, capsys):

@@ -1,10 +1,7 @@
 import pytest
 
-from attitude_core.records import Article
 from attitude_core.sources.corpora.rusentiframes import Frame
-from attitude_core.supervision.guards import GUARDS
-from attitude_core.supervision.labelling import read_title
-from attitude_core.supervision.titles import polar_matcher
+from attitude_core.supervision.labelling import FrameRule
 from tests.supervision.invented import ENTRIES
 
 
@@ -15,12 +12,7 @@ def frames():
 
 
 @pytest.fixture(scope="session")
-def analyse():
-    from attitude_core.spark.collect_tasks import analyse_articles
+def read(frames):
+    from attitude_core.spark.collect_tasks import analyse_titles
 
-    return lambda title, text="": next(analyse_articles([Article(title, text)]))
-
-
-@pytest.fixture(scope="session")
-def read(analyse, frames):
-    return lambda title, guards=tuple(GUARDS): read_title(*analyse(title), polar_matcher(frames), guards)
+    return lambda title, **options: next(analyse_titles([title], FrameRule.of(frames, **options)))

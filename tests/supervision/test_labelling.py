@@ -4,8 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attitude_core.features.examples import examples
+from attitude_core.features.featurizer import feature_table
+from attitude_core.models.pipeline import Pipeline
+from attitude_core.nn.labels import DOUBTFUL, SURE
+from attitude_core.records import KINDS, Article
+from attitude_core.sources.corpora.collected import labelled_document
+from attitude_core.spark.collect_tasks import analyse_articles
 from attitude_core.supervision.contexts import label_article
-from attitude_core.supervision.labelling import Rule, decide
+from attitude_core.supervision.labelling import FrameRule, Rule, decide
 from attitude_core.supervision.pairs import Names, Pair, PairList
 from attitude_core.supervision.summary import why_nothing
 from tests.supervision.invented import BODY
@@ -15,10 +22,12 @@ PAIRS = PairList(LISTED, Names())
 
 
 @pytest.fixture(scope="module")
-def label(analyse, read):
-    return lambda title, text: label_article(
-        *analyse(title, text), decide(read(title), PAIRS, Names(), Rule.BOTH).findings, Names()
-    )
+def label(frames, read):
+    def labelled(title, text):
+        rule, findings = FrameRule.of(frames), decide(read(title), PAIRS, Names(), Rule.BOTH).findings
+        return label_article(*next(analyse_articles([Article(title, text)], rule)), findings, Names(), rule)
+
+    return labelled
 
 
 @pytest.mark.parametrize(
@@ -27,6 +36,7 @@ def label(analyse, read):
         ("Франция осудила Турцию", ["neg"], ["neg"], ["neg"], "agree"),
         ("Франция поддержала Турцию", [], ["pos"], ["neg"], "conflict"),
         ("Греция поддержала Кипр", [], ["pos"], [], "frames"),
+        ("МИД Франции осудил турецкие власти", ["neg"], ["neg"], ["neg"], "agree"),
         ("Франция и Турция начали переговоры", [], [], ["neg"], "pairs"),
     ],
 )
@@ -45,12 +55,24 @@ def test_only_sentences_with_both_ends_are_kept(label):
             "subject": "Франция",
             "object": "Турция",
             "label": "neg",
+            "kind": "criticise",
+            "cues": [{"sentence": 0, "start": 8, "end": 15, "kind": "criticise", "doubtful": False}],
             "rules": ["frames", "pairs"],
             "frames": [{"start": 8, "end": 15, "id": "0_34", "polarity": -1, "negated": False}],
             "turned_by": None,
             "pair_line": 2,
         }
     ]
+
+
+def test_the_trainer_gets_cues_and_kinds_through_adjectives_and_countries(label):
+    row = label("Франция осудила турецкие власти", "Погода ясная. МИД Франции сообщил о нападении на турецкий порт.")
+    [example] = examples(feature_table("own", [labelled_document(row | {"doc_id": "1"})], Pipeline()))
+    said = example.labels.statements[["subject", "object", "cue_start", "kind", "status"]].tolist()
+    assert [
+        (example.names[subject], example.names[target], example.terms.words[cue], list(KINDS)[kind], status)
+        for subject, target, cue, kind, status in said
+    ] == [("Франция", "Турция", "осудила", "criticise", SURE), ("Франция", "Турция", "нападении", "attack", DOUBTFUL)]
 
 
 def test_the_body_can_show_that_a_surname_is_a_namesake(label):

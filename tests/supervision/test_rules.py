@@ -1,12 +1,17 @@
 """The frame rule and its guards, on invented titles."""
 
+from itertools import islice
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from attitude_core.errors import AttitudesError
 from attitude_core.supervision.guards import GUARDS, check_names
+from attitude_core.supervision.labelling import FrameRule
 from attitude_core.supervision.prefilter import TitlePrefilter
+from attitude_core.supervision.titles import lead_as_title
+from attitude_core.supervision.trees import build_tree
 from benchmarks.rules import count_agreement
 
 
@@ -30,7 +35,7 @@ def said(reading):
     ],
 )
 def test_the_published_rule(read, title, expected):
-    assert said(read(title, ())) == expected
+    assert said(read(title, as_published=True)) == expected
 
 
 @pytest.mark.parametrize(
@@ -41,9 +46,12 @@ def test_the_published_rule(read, title, expected):
         ("Власти Франции осудили решение Турции", "Франция neg Турция"),
         ("Франция намерена помочь Греции", "Франция pos Греция"),
         ("Франция не поддержала Грецию", "Франция neg Греция"),
+        ("Французские власти осудили турецких дипломатов", "Франция neg Турция"),
+        ("Париж осудил Анкару", "Франция neg Турция"),
+        ("Эксперты оценили санкции Франции против Турции", "Франция neg Турция"),
     ],
 )
-def test_the_guards_let_plain_titles_through(read, title, expected):
+def test_the_parse_gives_the_roles(read, title, expected):
     assert said(read(title)) == [expected]
 
 
@@ -55,7 +63,7 @@ def test_the_guards_let_plain_titles_through(read, title, expected):
         ("object-first", "Турцию осудила Франция"),
     ],
 )
-def test_a_guard_turns_the_pair_round(read, guard, title):
+def test_the_parse_turns_the_pair_round(read, guard, title):
     reading = read(title)
     assert said(reading) == ["Франция neg Турция"]
     assert reading.votes[0].turned_by == guard
@@ -64,25 +72,54 @@ def test_a_guard_turns_the_pair_round(read, guard, title):
 @pytest.mark.parametrize(
     ("guard", "title"),
     [
-        ("clause", "Франция молчит, осудить Турцию некому"),
         ("unreal", "Франция может поддержать Грецию"),
         ("unreal", "Франция поддержит Грецию?"),
-        ("place", "Франция осудила теракт в Женеве"),
-        ("not-the-actor", "Союзники Франции осудили Турцию"),
+        ("place", "Франция исключила Марсель из маршрута"),
         ("no-side", "Франция использовала Грецию"),
-        ("other-verb", "Франция сняла санкции с Турции"),
-        ("not-the-target", "Франция осудила нападение на Грецию"),
+        ("other-verb", "Франция отменила санкции против Турции"),
     ],
 )
-def test_a_guard_stops_what_the_published_rule_gets_wrong(read, guard, title):
-    assert said(read(title, ()))
+def test_a_guard_stops_what_the_grammar_allows(read, guard, title):
+    assert said(read(title, guards=set(GUARDS) - {guard}))
     reading = read(title)
     assert (said(reading), reading.vetoes) == ([], [guard])
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Франция молчит, осудить Турцию некому",
+        "Франция осудила теракт в Женеве",
+        "Союзники Франции осудили Турцию",
+        "Франция осудила нападение на Грецию",
+    ],
+)
+def test_a_name_with_no_role_gets_no_label(read, title):
+    assert said(read(title, as_published=True))
+    assert not said(read(title))
+
+
+def test_joined_names_share_a_role_and_an_agreement_is_mutual(read):
+    assert said(read("Франция и Греция осудили Турцию")) == ["Франция neg Турция", "Греция neg Турция"]
+    assert said(read("Франция и Греция договорились о поставках")) == ["Франция pos Греция", "Греция pos Франция"]
+
+
+@given(st.lists(st.integers(0, 7), min_size=8, max_size=8))
+def test_any_arcs_make_a_tree_with_no_cycle(heads):
+    tree = build_tree(["слово"] * 8, [], [head - at for at, head in enumerate(heads)], ["dep"] * 8)
+    assert all(len(list(islice(node.ancestors(), 9))) < 8 for node in tree)
+
+
+@given(st.sampled_from(["", " ", "<p>", "🔥 "]), st.sampled_from([" ", "\r\n", "&nbsp;"]))
+def test_a_lead_leaves_the_rest_of_the_text_in_its_place(opening, gap):
+    text = f"{opening}Франция осудила Турцию.{gap}Погода была ясной."
+    title, rest = lead_as_title(text)
+    assert title.endswith("Турцию.") and title + rest[len(title) :] == text and not rest[: len(title)].strip()
+
+
 def test_an_unknown_guard_is_named_with_the_choices():
-    with pytest.raises(AttitudesError, match=r"'pasive'.*passive"):
-        check_names(["pasive"])
+    with pytest.raises(AttitudesError, match=r"'unrael'.*unreal"):
+        check_names(["passive", "unrael"])
 
 
 @given(
@@ -90,17 +127,17 @@ def test_an_unknown_guard_is_named_with_the_choices():
     st.sampled_from(["осудила", "ос\u00adудила", "ocудила", "не поддержала", "использовала", "ввела санкции против"]),
     st.sampled_from([" ", "&nbsp;", "\u00a0", " *"]),
     st.sampled_from([str, str.upper, str.lower]),
-    st.sampled_from([(), tuple(GUARDS)]),
+    st.sampled_from([{}, {"guards": ()}, {"as_published": True}]),
 )
-def test_the_sieve_loses_no_title_that_the_rule_labels(read, frames, opening, verb, gap, case, guards):
+def test_the_sieve_loses_no_title_that_the_rule_labels(read, frames, opening, verb, gap, case, options):
     title = opening + gap.join(map(case, ["Франция", verb, "Турцию"]))
-    assert TitlePrefilter(frames, guards).passes(title) or not read(title, guards).votes
+    assert TitlePrefilter(FrameRule.of(frames, **options)).passes(title) or not read(title, **options).votes
 
 
 def test_the_sieve_drops_titles_with_no_usable_entry(frames):
     titles = ["Выпал первый снег", "Франция использовала Грецию", "Франция осудила Турцию"]
-    assert [TitlePrefilter(frames, GUARDS).passes(title) for title in titles] == [False, False, True]
-    assert [TitlePrefilter(frames, ()).passes(title) for title in titles] == [False, True, True]
+    assert [TitlePrefilter(FrameRule.of(frames)).passes(title) for title in titles] == [False, False, True]
+    assert [TitlePrefilter(FrameRule.of(frames, ())).passes(title) for title in titles] == [False, True, True]
 
 
 def test_the_published_rule_gives_the_published_labels(data_folder, monkeypatch):

@@ -29,11 +29,12 @@ def collect(
     aliases: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV file of rows such as: Кремль,Россия")
     ] = None,
-    rule: Annotated[RuleName, typer.Option(help="Keep the titles on which both rules agree, or trust one.")] = (
-        RuleName.both
-    ),
+    rule: Annotated[
+        RuleName | None,
+        typer.Option(help="Keep the titles on which both rules agree, or trust one. A small archive gets `frames`."),
+    ] = None,
     paper_rule: Annotated[
-        bool, typer.Option("--paper-rule", help="The frame rule exactly as published, with no guards.")
+        bool, typer.Option("--paper-rule", help="The frame rule exactly as published, with no parse and no guards.")
     ] = False,
     skip_guard: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Turn one guard off. May be repeated.")
@@ -51,16 +52,23 @@ def collect(
     """
     from attitude_core.sources.corpora.collected import PAIRS
     from attitude_core.spark import collect as job
-    from attitude_core.supervision.guards import GUARDS, check_names
+    from attitude_core.supervision.guards import GUARDS, REPLACED_GUARDS, check_names
     from attitude_core.supervision.labelling import Rule
     from attitude_core.supervision.summary import summarize
 
     check_names(skip_guard or ())
+    for name in sorted(set(skip_guard or ()).intersection(REPLACED_GUARDS)):
+        typer.echo(f"attitudes: the parse does the work of the guard {name}, so there is none to skip.", err=True)
     guards = tuple(name for name in GUARDS if not paper_rule and name not in (skip_guard or ()))
-    settings = job.CollectSettings(reading, pairs, aliases, Rule(rule), guards, min_stories, min_share, master)
+    settings = job.CollectSettings(
+        reading, pairs, aliases, Rule(rule) if rule else None, guards, min_stories, min_share, master, paper_rule
+    )
     result = job.collect(inputs, out, settings)
 
     typer.echo(summarize(result.counts))
+    typer.echo(f"The corpus was made by --rule {result.rule}.")
+    if not rule and result.rule is Rule.FRAMES:
+        typer.echo("The archive is too small to mine a useful pair list from, so the frame rule was trusted alone.")
     if not pairs:
         typer.echo(f"The mined list is {out.rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs.")
     unmet = [f"no searched title has {pairs}, line {p.line} ({p.subject} → {p.object})" for p in result.unmet_pairs]

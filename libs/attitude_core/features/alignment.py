@@ -52,9 +52,9 @@ def with_given_mentions(doc: Doc, document: LabelledDocument) -> Doc:
                     entities.setdefault(name, entity)._replace(type=kind) if name else entity,
                     written(tokens, mention),
                 )
-                given.append(
-                    Link(mention, text, entity, "seat" if same and same.form == "seat" else given_form(text, kind))
-                )
+                # A collected corpus marks adjectives too, under the names that we give them.
+                form = same.form if same and (same.form == "seat" or same.entity.name == name) else "name"
+                given.append(Link(mention, text, entity, given_form(text, kind) if form == "name" else form))
                 if same:
                     votes[same.entity][entity] += 1
     taken = {at for link in given for at in range(*link.mention[:2])}
@@ -64,6 +64,21 @@ def with_given_mentions(doc: Doc, document: LabelledDocument) -> Doc:
             entity = votes[link.entity].most_common(1)[0][0] if known else link.entity._replace(name=UNMARKED)
             given.append(link._replace(entity=entity))
     return Doc(tokens, sorted(given), doc.parse)
+
+
+def cued_statements(doc: Doc, document: LabelledDocument) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each with its sentence, from whose start its terms are counted. `doc` has the corpus's mentions."""
+    tokens, offsets, pairs = doc.tokens, _sentence_starts(document), list(document.attitudes)
+    starts, sentences = tokens.starts[doc.term_offsets[:-1]], doc.term_offsets.searchsorted(tokens.bounds)
+    names = {link.entity.name for link in doc.links}
+    for cue in document.cues:
+        start, stop = starts.searchsorted(offsets[cue.sentence] + np.array([cue.start, cue.end])).tolist()
+        if start < stop and names.issuperset(cue[:2]):
+            sentence = int(sentences.searchsorted(start, "right")) - 1
+            row = {"label": document.attitudes[cue[:2]], "kind": cue.kind, "doubtful": cue.doubtful}
+            ends = {"subjects": [cue.subject], "objects": [cue.object], "attitude": pairs.index(cue[:2])}
+            terms = {"cue_start": start - int(sentences[sentence]), "cue_stop": stop - int(sentences[sentence])}
+            yield sentence, row | ends | terms | dict.fromkeys(("subject_term", "object_term"), UNLABELLED)
 
 
 def given_form(text: str, entity_type: str) -> MentionForm:

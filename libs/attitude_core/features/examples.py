@@ -107,14 +107,16 @@ def _labels(terms: Terms, names: list[str], statements: Any = (), attitudes: Any
     for start, cell in zip(starts, statements, strict=False):
         for row in cell or ():
             places = [row[n] + start * (row[n] >= 0) for n in ("cue_start", "cue_stop", "subject_term", "object_term")]
-            kind, probability = _KINDS.index(row["kind"]), _DOUBTFUL_PROBABILITY if row["doubtful"] else 1
+            kind = _KINDS.index(row["kind"]) if row["kind"] else ABSENT
+            probability = _DOUBTFUL_PROBABILITY if row["doubtful"] else 1
             # An end whose party we missed has no entity. Such a label teaches nothing, but it counts against recall.
             ends = ([numbers[name] for name in row[end]] or [NO_ENTITY] for end in ("subjects", "objects"))
             for rank, pair in enumerate(product(*ends)):
                 status = ALTERNATIVE if rank else DOUBTFUL if row["doubtful"] else SURE
                 said.append((*pair, LABELS.index(row["label"]), kind, status, *places, row["attitude"], probability))
     pairs = {(row["subject"], row["object"]): row["label"] for cell in attitudes for row in cell or ()}
-    for number, ((subject, target), label) in enumerate(pairs.items()):
+    # A collected document has both, and its statements say more.
+    for number, ((subject, target), label) in enumerate(() if said else pairs.items()):
         said.append(
             (numbers[subject], numbers[target], LABELS.index(label), ABSENT, SURE, *[UNLABELLED] * 4, number, 1)
         )

@@ -7,7 +7,13 @@ from typing import Any
 import pyarrow as pa
 
 from attitude_core.entities.linking import NAME_FORMS
-from attitude_core.features.alignment import NewsAlignment, as_article, with_given_mentions, with_given_sentences
+from attitude_core.features.alignment import (
+    NewsAlignment,
+    as_article,
+    cued_statements,
+    with_given_mentions,
+    with_given_sentences,
+)
 from attitude_core.features.lexical import lexical_columns
 from attitude_core.features.table import SCHEMA
 from attitude_core.models.doc import Doc
@@ -58,7 +64,9 @@ def _news_rows(doc: Doc, labelled: LabelledArticle) -> list[Row]:
 
 def _marked_rows(doc: Doc, document: LabelledDocument, frames: Matcher[Frame] | None) -> list[Row]:
     """The corpus marks its own names, and labels pairs and entities for the whole document."""
-    rows = _rows(with_given_mentions(doc, document))
+    rows = _rows(doc := with_given_mentions(doc, document))
+    for sentence, statement in cued_statements(doc, document):
+        rows[sentence]["statements"].append(statement)
     for row in rows:
         named = [mention for mention in row["mentions"] if mention["form"] in (*NAME_FORMS, DESCRIPTION)]
         present, words = {mention["entity"] for mention in named}, list(row["terms"])

@@ -23,7 +23,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.export.files import write_table
 from attitude_core.io.location import Location
 from attitude_core.sources.corpora import collected
-from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
+from attitude_core.sources.corpora.rusentiframes import read_frames
 from attitude_core.sources.news import Document, ReadOptions
 from attitude_core.spark import collect_tasks as tasks
 from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records
@@ -35,16 +35,16 @@ from attitude_core.store.format import fingerprint
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.store.views.aliases import Aliases, read_aliases
 from attitude_core.supervision.guards import GUARDS, check_names
-from attitude_core.supervision.labelling import Finding, Rule, TitleAnalysis, decide, named_votes
+from attitude_core.supervision.labelling import Finding, FrameRule, Rule, TitleAnalysis, decide, mining_votes
 from attitude_core.supervision.pair_files import read_pairs
 from attitude_core.supervision.pairs import MinedPair, Names, Pair, PairList, match_key, mine_pairs
 from attitude_core.supervision.prefilter import TitlePrefilter
 from attitude_core.supervision.summary import summarize, why_nothing
-from attitude_core.supervision.titles import polar_matcher
-from attitude_core.text.frames import Matcher
+from attitude_core.supervision.titles import lead_as_title
 
 TASK_TITLES = 20_000
 TASK_ARTICLES = 2_000
+_LEAST_AGREEMENT = 0.2
 _SIFTED = pa.schema(
     {
         "row": pa.int64(),  # a hash that stands for the record; null if its title can get no label
@@ -63,17 +63,19 @@ class CollectSettings:
     reading: ReadOptions = field(default_factory=ReadOptions)
     pairs: Path | None = None
     aliases: Path | None = None
-    rule: Rule = Rule.BOTH
+    rule: Rule | None = None
     guards: tuple[str, ...] = tuple(GUARDS)
     min_stories: int = 3
     min_share: float = 0.8
     master: str | None = None
+    paper_rule: bool = False
 
 
 class Collected(NamedTuple):
     counts: dict[str, int]
     unmet_pairs: list[Pair]  # of a given list
     unreadable: list[str]  # what is wrong with each such file
+    rule: Rule  # the one that made the corpus
 
 
 class _Story(NamedTuple):
@@ -91,31 +93,33 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
     aliases = read_aliases(settings.aliases)
     edition = collected.next_edition(root, pairs_file)
     files = list(input_files(inputs, root))
-    frames = read_frames()
-    prefilter = None if settings.rule is Rule.PAIRS else TitlePrefilter(frames, settings.guards)
+    frame_rule = FrameRule.of(read_frames(), settings.guards, settings.paper_rule)
+    sift = partial(_sift, None if settings.rule is Rule.PAIRS else TitlePrefilter(frame_rule), not settings.paper_rule)
     run = uuid4().hex[:12]
     scratch = collected.scratch_folder(root, edition, run)
 
     with spark_session("attitudes collect", settings.master) as spark:
-        job = _CollectJob(spark, root, read_records(spark, files, settings.reading, partial(_sift, prefilter), _SIFTED))
+        job = _CollectJob(spark, root, read_records(spark, files, settings.reading, sift, _SIFTED), frame_rule)
         try:
             unreadable = job.read_archive(len(files))
             if unreadable and edition > 1:
                 raise AttitudesError(f"{unreadable[0]} {root} is left as it was, since the new corpus would lack news.")
-            names = _names(job.read_titles(polar_matcher(frames), settings.guards), aliases)
+            names = _names(job.read_titles(), aliases)
             stories = job.stories(job.titles.where("voted"))
             if pairs_file is None:
                 pairs_file, pairs = _mined_pairs(stories, names, settings)
-            rules = (PairList(pairs, names), names, settings.rule)
+            listed = PairList(pairs, names)
+            rule = settings.rule or _default_rule(stories, listed, names, settings)
+            rules = (listed, names, rule)
             met = job.count_outcomes(rules)
             job.counts["listed"] = len(pairs)
-            if settings.rule is Rule.PAIRS:
+            if rule is Rule.PAIRS:
                 stories = job.stories(job.labelled_titles(rules))
             findings = _first_printings(stories, rules)
             job.counts["reprints"] = job.counts["labelled"] - len(findings)
             parts = job.write_articles(findings, names, scratch) if findings else []
             if not parts:
-                reasons = " ".join([why_nothing(job.counts, settings.rule), *unreadable[:1]])
+                reasons = " ".join([why_nothing(job.counts, rule), *unreadable[:1]])
                 raise AttitudesError(
                     f"The archive has no usable title, so nothing was written to {root}. {reasons}\n"
                     f"{summarize(job.counts)}"
@@ -125,7 +129,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
                 created=datetime.now(UTC),
                 release=version("attitudes"),
                 inputs=list(inputs),
-                settings=vars(settings) | {"reading": settings.reading.model_dump(exclude_defaults=True)},
+                settings=vars(settings) | {"rule": rule, "reading": settings.reading.model_dump(exclude_defaults=True)},
                 counts=dict(sorted(job.counts.items())),
                 parts=[f"part-{number:05d}.parquet" for number in range(len(parts))],
             )
@@ -136,7 +140,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
         finally:
             scratch.delete()
             job.release()
-    return Collected(manifest.counts, [pair for pair in pairs if pair.line not in met], unreadable)
+    return Collected(manifest.counts, [pair for pair in pairs if pair.line not in met], unreadable, rule)
 
 
 def _names(joined: dict[str, str], aliases: Aliases) -> Names:
@@ -146,8 +150,11 @@ def _names(joined: dict[str, str], aliases: Aliases) -> Names:
     )
 
 
-def _sift(prefilter: TitlePrefilter | None, document: Document, position: int) -> dict[str, Any]:
+def _sift(prefilter: TitlePrefilter | None, leads: bool, document: Document, position: int) -> dict[str, Any]:
     """A row of `_SIFTED`. Its text is dropped as it is read, unless the title may get a label."""
+    if leads and not document.title.strip():
+        title, text = lead_as_title(document.text)
+        document = document._replace(title=title, text=text)
     titled = bool(document.title.strip())
     row = {"doc_id": document.doc_id, "file": document.file, "date": document.date, "position": position}
     if titled and (prefilter is None or prefilter.passes(document.title)):
@@ -156,17 +163,21 @@ def _sift(prefilter: TitlePrefilter | None, document: Document, position: int) -
 
 
 def _mined_pairs(stories: Sequence[_Story], names: Names, settings: CollectSettings) -> tuple[bytes, list[Pair]]:
-    votes = (
-        (subject, target, vote.label, story.story)
-        for story in stories
-        for subject, target, vote in named_votes(story.reading, names)
-    )
+    votes = ((*vote, story.story) for story in stories for vote in mining_votes(story.reading, names))
     mined = mine_pairs(votes, settings.min_stories, settings.min_share)
     table = pa.table({name: [getattr(pair, name) for pair in mined] for name in MinedPair._fields})
     with TemporaryDirectory() as folder:
         file = Location.parse(folder) / collected.PAIRS
         write_table(table.to_reader(), file)
         return file.read_bytes(), [Pair(*pair[:3], line) for line, pair in enumerate(mined, 2)]
+
+
+def _default_rule(stories: Sequence[_Story], pairs: PairList, names: Names, settings: CollectSettings) -> Rule:
+    """Both rules must agree, unless the archive is so small that its mined list bears out few of its titles."""
+    if settings.pairs or settings.paper_rule:
+        return Rule.BOTH
+    agreed = sum(bool(decide(story.reading, pairs, names, Rule.BOTH).findings) for story in stories)
+    return Rule.BOTH if agreed >= _LEAST_AGREEMENT * len(stories) else Rule.FRAMES
 
 
 def _first_printings(stories: Sequence[_Story], rules: tasks.Rules) -> dict[int, list[Finding]]:
@@ -184,8 +195,8 @@ def _first_printings(stories: Sequence[_Story], rules: tasks.Rules) -> dict[int,
 class _CollectJob:
     """One run's work on Spark. Bodies wait on the executors' disks while the titles are judged."""
 
-    def __init__(self, spark: SparkSession, root: Location, records: DataFrame) -> None:
-        self.spark, self.root, self.records = spark, root, records
+    def __init__(self, spark: SparkSession, root: Location, records: DataFrame, frame_rule: FrameRule) -> None:
+        self.spark, self.root, self.records, self.frame_rule = spark, root, records, frame_rule
         self.counts: Counter[str] = Counter()
         self.titles = self.records.limit(0)
 
@@ -205,7 +216,7 @@ class _CollectJob:
                 self.counts.update({"records": total["count"], kind: total["count"]})
         return sorted(total["fault"] for total in totals if total["fault"])
 
-    def read_titles(self, frames: Matcher[Frame], guards: Sequence[str]) -> dict[str, str]:
+    def read_titles(self) -> dict[str, str]:
         """Reads the newest version of each title. Gives the names that the archive shows to be short for others."""
         titled = self.counts.pop("titled", 0)
         newest = Window.partitionBy("doc_id").orderBy(F.desc_nulls_last("date"), F.desc("file"), F.desc("position"))
@@ -217,7 +228,7 @@ class _CollectJob:
             .select("row", "title")
         )
         with stage(self.spark, f"Reading {titled:,} titles."):
-            self.titles = _map(titles, partial(tasks.read_titles, frames, guards), tasks.READINGS)
+            self.titles = _map(titles, partial(tasks.read_titles, self.frame_rule), tasks.READINGS)
             self.titles.persist(StorageLevel.DISK_ONLY)
             # Each title gives one row more, with no name, by which the titles are counted.
             each = F.explode(F.concat("names", F.array(F.lit(None)))).alias("entity")
@@ -262,7 +273,12 @@ class _CollectJob:
 
     def write_articles(self, findings: dict[int, list[Finding]], names: Names, scratch: Location) -> list[Location]:
         with stage(self.spark, f"Reading the bodies of {len(findings):,} articles."):
-            work = partial(tasks.write_articles, scratch.create(), self.spark.sparkContext.broadcast((findings, names)))
+            work = partial(
+                tasks.write_articles,
+                scratch.create(),
+                self.frame_rule,
+                self.spark.sparkContext.broadcast((findings, names)),
+            )
             articles = self._articles(list(findings)).sortWithinPartitions("doc_id")
             parts = self._add_counts(articles, work, tasks.PART_PREFIX)
         return [scratch / name for name in sorted(parts, key=parts.__getitem__)]

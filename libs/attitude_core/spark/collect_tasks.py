@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -11,22 +11,21 @@ import pyarrow as pa
 from pyspark import Broadcast, TaskContext
 
 from attitude_core import caches
-from attitude_core.entities.identity import Identity
+from attitude_core.entities.identity import Link
 from attitude_core.entities.linking import NAME_FORMS
-from attitude_core.entities.mentions import Mention
 from attitude_core.io.location import Location
 from attitude_core.records import Article
 from attitude_core.sources.corpora import collected
-from attitude_core.sources.corpora.rusentiframes import Frame
 from attitude_core.store.signatures import signature
 from attitude_core.supervision.contexts import label_article
-from attitude_core.supervision.labelling import Finding, Rule, TitleAnalysis, decide, read_title
+from attitude_core.supervision.labelling import Finding, FrameRule, Rule, TitleAnalysis, decide, read_title
 from attitude_core.supervision.pairs import Names, PairList
-from attitude_core.text.frames import Matcher
+from attitude_core.supervision.trees import Arcs
 from attitude_core.text.tokens import Tokens
 
 if TYPE_CHECKING:
     from attitude_core.models.pipeline import Pipeline
+    from attitude_core.slovnet.parser import Parser
 
 # `row` stands for a record of the archive, and `reading` is a pickled `TitleAnalysis`.
 READINGS = pa.schema(
@@ -57,18 +56,18 @@ Batches = Iterable[pa.RecordBatch]
 Rules = tuple[PairList, Names, Rule]
 
 
-def read_titles(frames: Matcher[Frame], guards: Collection[str], batches: Batches) -> Iterator[pa.RecordBatch]:
+def read_titles(rule: FrameRule, batches: Batches) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         passed = batch.drop_null()
         rows: list[dict[str, Any]] = [{"names": []}] * (len(batch) - len(passed))  # these are only counted
-        titles = [Article(title) for title in passed["title"].to_pylist()]
-        for row, parts in zip(passed["row"].to_pylist(), analyse_articles(titles), strict=True):
-            reading = read_title(*parts, frames, guards) if parts else TitleAnalysis([], [], [], [])
-            names = set(reading.entities)
+        for row, reading in zip(
+            passed["row"].to_pylist(), analyse_titles(passed["title"].to_pylist(), rule), strict=True
+        ):
+            names = {entity[:2] for entity in reading.entities}
             rows.append(
                 {
                     "row": row,
-                    "names": [entity[:2] for entity in names],
+                    "names": list(names),
                     "voted": bool(reading.votes),
                     "reading": pickle.dumps(reading) if len(names) > 1 else None,
                 }
@@ -100,7 +99,7 @@ def sign_articles(batches: Batches) -> Iterator[pa.RecordBatch]:
 
 
 def write_articles(
-    scratch: Location, work: "Broadcast[tuple[Mapping[int, list[Finding]], Names]]", batches: Batches
+    scratch: Location, rule: FrameRule, work: "Broadcast[tuple[Mapping[int, list[Finding]], Names]]", batches: Batches
 ) -> Iterator[pa.RecordBatch]:
     """Writes one part of the corpus. Among the counts is its name, with the partition's number."""
     findings, names = work.value
@@ -108,9 +107,9 @@ def write_articles(
     rows: list[dict[str, Any]] = []
     for records in _slices(batches):
         for record, parts in zip(
-            records, analyse_articles([Article(r["title"], r["text"]) for r in records]), strict=True
+            records, analyse_articles([Article(r["title"], r["text"]) for r in records], rule), strict=True
         ):
-            labelled = label_article(*parts, findings[record["row"]], names) if parts else None
+            labelled = label_article(*parts, findings[record["row"]], names, rule) if parts else None
             if labelled is None:
                 counts["undone"] += 1
                 continue
@@ -145,8 +144,15 @@ def _pipeline() -> "Pipeline":
     return Pipeline(syntax=False, kept_words=4 * _CACHE_ENTRIES)
 
 
-def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list[Mention], list[Identity]] | None]:
-    """Each article's tokens, its names and the entity of each; None for one past the size limits."""
+@cache
+def _parser() -> "Parser":
+    from attitude_core.slovnet.parser import Parser
+
+    return Parser(4 * _CACHE_ENTRIES)
+
+
+def analyse_articles(articles: Sequence[Article], rule: FrameRule) -> Iterator[tuple[Tokens, list[Link]] | None]:
+    """Each article's tokens and the mentions that the rule reads, or None for one past the size limits."""
     from attitude_core.devices import using_threads
     from attitude_core.models.pipeline import article_batches
 
@@ -155,5 +161,22 @@ def analyse_articles(articles: Sequence[Article]) -> Iterator[tuple[Tokens, list
         with using_threads(1):
             docs = list(_pipeline()(batch))
         for doc in docs:
-            links = [link for link in doc.links if link.form in NAME_FORMS]
-            yield None if doc.error else (doc.tokens, [link.mention for link in links], [link.entity for link in links])
+            links = doc.links
+            if rule.as_published:
+                links = [x._replace(entity=x.entity._replace(country=None)) for x in links if x.form in NAME_FORMS]
+            yield None if doc.error else (doc.tokens, links)
+
+
+def analyse_titles(titles: Sequence[str], rule: FrameRule) -> Iterator[TitleAnalysis]:
+    """Only the titles that name two parties are parsed."""
+    from attitude_core.devices import using_threads
+
+    found = list(analyse_articles(list(map(Article, titles)), rule))
+    paired = {at: own[0] for at, own in enumerate(found) if own and len({link.entity for link in own[1]}) > 1}
+    arcs: dict[int, Arcs] = {}
+    if paired and not rule.as_published:
+        with using_threads(1):
+            for at, parse in zip(paired, _parser().parse(list(paired.values())), strict=True):
+                arcs[at] = parse.parents.tolist(), [_parser().relations[number] for number in parse.relations]
+    for at, own in enumerate(found):
+        yield read_title(own[0].words, own[1], arcs.get(at), rule) if own else TitleAnalysis([], [], [], [])

@@ -2,25 +2,36 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
-from itertools import permutations
+from itertools import permutations, product, starmap
 from typing import NamedTuple
 
-from attitude_core.entities.identity import Identity
-from attitude_core.entities.mentions import Mention, written
-from attitude_core.morphology.nominatives import possible_cases
+from attitude_core.entities.identity import Identity, Link
 from attitude_core.records import Label
 from attitude_core.sources.corpora.rusentiframes import Frame
-from attitude_core.supervision.guards import apply_guards
+from attitude_core.supervision.guards import GUARDS, veto
 from attitude_core.supervision.pairs import Names, Pair, PairList, match_key
-from attitude_core.supervision.titles import Title, frame_rule
+from attitude_core.supervision.roles import claims
+from attitude_core.supervision.titles import kind_of, paper_label, paper_rule, polar_matcher, stance_matcher
+from attitude_core.supervision.trees import Arcs, build_tree
 from attitude_core.text.frames import Entry, Matcher
-from attitude_core.text.tokens import Tokens
 
 
 class Rule(StrEnum):
     BOTH = "both"
     FRAMES = "frames"
     PAIRS = "pairs"
+
+
+class FrameRule(NamedTuple):
+    entries: Matcher[Frame]
+    guards: Collection[str]
+    as_published: bool  # Then it reads only names and their order, and has no guards.
+
+    @classmethod
+    def of(
+        cls, frames: Sequence[Frame], guards: Collection[str] = (*GUARDS,), as_published: bool = False
+    ) -> "FrameRule":
+        return cls(polar_matcher(frames), (), True) if as_published else cls(stance_matcher(frames), guards, False)
 
 
 class FrameVote(NamedTuple):
@@ -30,7 +41,8 @@ class FrameVote(NamedTuple):
     object: int
     label: Label
     entries: list[Entry[Frame]]
-    turned_by: str | None  # a guard
+    turned_by: str | None = None  # the construction that put the subject after the object
+    kind: str | None = None
 
 
 class TitleAnalysis(NamedTuple):
@@ -58,23 +70,49 @@ class Decision(NamedTuple):
     lines: set[int]  # of the pair list, that the title met
 
 
-def read_title(
-    tokens: Tokens, mentions: list[Mention], entities: list[Identity], frames: Matcher[Frame], guards: Collection[str]
-) -> TitleAnalysis:
-    cases = [possible_cases(written(tokens, m), e.type == "PER") for m, e in zip(mentions, entities, strict=True)]
-    votes, vetoes = [], []
-    for found in frame_rule(Title(tokens.words, mentions, cases), frames):
-        ends = (found.left, found.left + 1)
-        if entities[ends[0]] == entities[ends[1]]:
-            continue
-        claim, guard = apply_guards(found, guards)
-        if claim:
-            subject, target = reversed(ends) if claim.reverse else ends
-            entries = [entry._replace(value=entry.value._replace(variants=())) for entry in claim.entries]
-            votes.append(FrameVote(subject, target, claim.label, entries, guard))
-        elif guard:
-            vetoes.append(guard)
-    return TitleAnalysis([mention.first for mention in mentions], entities, votes, vetoes)
+def read_title(words: Sequence[str], links: Sequence[Link], arcs: Arcs | None, rule: FrameRule) -> TitleAnalysis:
+    """The published rule needs no arcs, and neither does a title with fewer than two parties."""
+    entities, votes, vetoes = [link.entity for link in links], [], []
+    if rule.as_published:
+        for left, entries in paper_rule(words, [link.mention for link in links], rule.entries):
+            if entities[left] != entities[left + 1]:
+                votes.append(FrameVote(left, left + 1, paper_label(entries), _bare(entries)))
+    elif arcs:
+        tree = build_tree(words, links, *arcs)
+        for claim in (claim for entry in rule.entries.find(words) for claim in claims(tree, entry)):
+            if claim.subject.entity == claim.object.entity:
+                continue
+            if guard := veto(claim, rule.guards):
+                vetoes.append(guard)
+                continue
+            ends, entries = map(links.index, claim[:2]), _bare([claim.entry])
+            votes.append(
+                FrameVote(
+                    next(ends), next(ends), paper_label(entries), entries, claim.turned_by, kind_of(words, claim.entry)
+                )
+            )
+    return TitleAnalysis([link.mention.first for link in links], entities, votes, vetoes)
+
+
+def _bare(entries: Sequence[Entry[Frame]]) -> list[Entry[Frame]]:
+    """A vote travels between processes, so it leaves its frame's other entries behind."""
+    return [entry._replace(value=entry.value._replace(variants=())) for entry in entries]
+
+
+def mining_votes(reading: TitleAnalysis, names: Names) -> Iterator[tuple[str, str, Label]]:
+    """An official's or a body's vote also counts for its country."""
+    for _, _, vote in named_votes(reading, names):
+        for subject, target in _readings(reading.entities[vote.subject], reading.entities[vote.object], names):
+            yield subject.name, target.name, vote.label
+
+
+def _readings(subject: Identity, target: Identity, names: Names) -> Iterator[tuple[Identity, Identity]]:
+    """The pair under its shown names, and then with either end or both as its country, if the countries differ."""
+    one, other = ([Identity(names.shown(end.name), end.type)] for end in (subject, target))
+    for options, end in ((one, subject), (other, target)):
+        if end.country and end.country != end.name and subject.country != target.country:
+            options.append(Identity(names.shown(end.country), "LOC"))
+    return product(one, other)
 
 
 def named_votes(reading: TitleAnalysis, names: Names) -> Iterator[tuple[str, str, FrameVote]]:
@@ -91,12 +129,11 @@ def named_votes(reading: TitleAnalysis, names: Names) -> Iterator[tuple[str, str
 def decide(reading: TitleAnalysis, pairs: PairList, names: Names, rule: Rule) -> Decision:
     firsts: dict[str, tuple[int, Identity]] = {}
     for first, entity in zip(reading.firsts, reading.entities, strict=True):
-        name = names.shown(entity.name)
-        firsts.setdefault(name, (first, Identity(name, entity.type)))
+        firsts.setdefault(names.shown(entity.name), (first, entity))
     listed = {
-        (subject.name, target.name): pair
-        for (_, subject), (_, target) in permutations(firsts.values(), 2)
-        if (pair := pairs.find(subject, target))
+        (one, other): pair
+        for one, other in permutations(firsts, 2)
+        if (pair := next(filter(None, starmap(pairs.find, _readings(firsts[one][1], firsts[other][1], names))), None))
     }
     voted = {(subject, target): vote for subject, target, vote in named_votes(reading, names)}
     agreed = [ends for ends, vote in voted.items() if ends in listed and listed[ends].label == vote.label]

@@ -1,12 +1,10 @@
 """Which titles are worth finding names in. Most hold no entry that could give a label, and a few look-ups show it."""
 
 import re
-from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from attitude_core.sources.corpora.rusentiframes import Frame
-from attitude_core.supervision.titles import polar_matcher
-from attitude_core.supervision.wording import STANCE_FRAMES
+from attitude_core.supervision.labelling import FrameRule
+from attitude_core.supervision.titles import takes_a_side
 from attitude_core.text.cleaning import clean
 from attitude_core.text.words import unmix
 
@@ -14,14 +12,16 @@ _WORD = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)*")
 
 
 class TitlePrefilter:
-    """It passes every title on which the frame rule can fire with these guards."""
+    """It passes every title on which the frame rule can fire."""
 
-    def __init__(self, frames: Sequence[Frame], guards: Collection[str]) -> None:
-        self._entries = polar_matcher([f for f in frames if "no-side" not in guards or f.id in STANCE_FRAMES])
+    def __init__(self, rule: FrameRule) -> None:
+        self._rule = rule
 
     def passes(self, title: str) -> bool:
-        between_names = _WORD.findall(clean(title).text)[1:-1]
-        return any(self._entries.find(list(map(_plain, between_names))))
+        words = list(map(_plain, _WORD.findall(clean(title).text)))
+        if self._rule.as_published:
+            return any(self._rule.entries.find(words[1:-1]))
+        return any("no-side" not in self._rule.guards or takes_a_side(words, e) for e in self._rule.entries.find(words))
 
 
 @lru_cache(100_000)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from attitude_core.supervision.guards import GUARDS
 from attitude_core.supervision.labelling import Rule
 
 
@@ -22,12 +21,11 @@ def summarize(counted: Mapping[str, int]) -> str:
         ("titles", counts["titles"], ""),
         ("  searched for names", counts["passed"], share("passed")),
         ("  with two names", counts["two_names"], ""),
-        ("  with entries between them", counts["entries"], share("entries")),
+        ("  with an entry joining them", counts["entries"], share("entries")),
         *(
-            (f"    {action} by {guard}", counts[f"{action}:{guard}"], "")
-            for guard in GUARDS
-            for action in ("stopped", "turned")
-            if counts[f"{action}:{guard}"]
+            (f"    {name.replace(':', ' by ')}", count, "")
+            for name, count in sorted(counts.items())
+            if name.startswith(("stopped:", "turned:"))
         ),
         ("  frame rule fires", counts["frames"], share("frames")),
         ("  pair rule fires", counts["pairs"], f"{share('pairs')}; pairs in the list: {counts['listed']:,}"),
@@ -46,7 +44,7 @@ def why_nothing(counted: Mapping[str, int], rule: Rule) -> str:
     """The step of the funnel at which nothing was left, and the way out."""
     counts = Counter(counted)
     if not counts["titles"]:
-        return "No document has a title, and the rules read only titles. --title-column names the column."
+        return "No document has a title to read. --title-column names the column."
     if counts["labelled"]:
         return "The bodies bear out none of the labelled titles."
     if not counts["frames"] and rule is not Rule.PAIRS:

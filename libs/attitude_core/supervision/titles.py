@@ -1,36 +1,28 @@
-"""The frame rule as published: two neighbouring names, with entries of RuSentiFrames between them."""
+"""A lexicon's entries in a title, and the frame rule as published: two neighbouring names with entries between."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from attitude_core.entities.mentions import Mention
-from attitude_core.records import Label
+from attitude_core.morphology.analyzer import lemma
+from attitude_core.records import KINDS, Article, Label
 from attitude_core.sources.corpora.rusentiframes import Frame
+from attitude_core.supervision.wording import FRAME_KINDS, NO_SIDE, OWN_ENTRIES, WORD_KINDS
 from attitude_core.text.frames import Entry, Matcher
+from attitude_core.text.tokens import tokenize
+
+_LONGEST_LEAD = 600  # characters
 
 
-class Title(NamedTuple):
-    words: list[str]
-    mentions: list[Mention]
-    cases: list[int]  # of each mention; see text.nominatives.possible_cases
+def lead_as_title(text: str) -> tuple[str, str]:
+    """The first sentence and the rest. Spaces take the sentence's place, so that offsets still count in the text."""
+    tokens = tokenize(Article(text=text[:_LONGEST_LEAD]))
+    end = tokens.ends.item(tokens.bounds[1] - 1) if tokens.words else 0
+    return text[:end], " " * end + text[end:]
 
 
-class Claim(NamedTuple):
-    """What the frame rule says of two neighbouring mentions. The subject is the left one unless `reverse`."""
-
-    title: Title
-    left: int  # the right one is the next mention
-    entries: list[Entry[Frame]]
-    reverse: bool = False
-
-    @property
-    def label(self) -> Label:
-        return "pos" if all(sign(entry) > 0 for entry in self.entries) else "neg"
-
-    @property
-    def between(self) -> range:
-        return range(self.title.mentions[self.left].stop, self.title.mentions[self.left + 1].first)
+def paper_label(entries: Sequence[Entry[Frame]]) -> Label:
+    return "pos" if all(sign(entry) > 0 for entry in entries) else "neg"
 
 
 def sign(entry: Entry[Frame]) -> int:
@@ -41,12 +33,36 @@ def polar_matcher(frames: Sequence[Frame]) -> Matcher[Frame]:
     return Matcher((variant, frame) for frame in frames if frame.polarity for variant in frame.variants)
 
 
-def frame_rule(title: Title, frames: Matcher[Frame]) -> Iterator[Claim]:
-    for left, (one, other) in enumerate(pairwise(title.mentions)):
-        if entries := entries_between(title.words, one.stop, other.first, frames):
-            yield Claim(title, left, entries)
+def stance_matcher(frames: Sequence[Frame]) -> Matcher[Frame]:
+    """Our own entries come first, and so they win over the lexicon's."""
+    own = [
+        Frame(kind, tuple(entries.split(", ")), 1 if KINDS[kind] == "pos" else -1, 0, 0)
+        for kind, entries in OWN_ENTRIES.items()
+    ]
+    return polar_matcher([*own, *frames])
 
 
-def entries_between(words: Sequence[str], start: int, stop: int, frames: Matcher[Frame]) -> list[Entry[Frame]]:
-    found = frames.find(words[start:stop])
-    return [entry._replace(first=start + entry.first, stop=start + entry.stop) for entry in found]
+def paper_rule(
+    words: Sequence[str], mentions: Sequence[Mention], frames: Matcher[Frame]
+) -> Iterator[tuple[int, list[Entry[Frame]]]]:
+    """Gives the number of each mention that has entries between it and the next one, with those entries."""
+    for left, (one, other) in enumerate(pairwise(mentions)):
+        if found := list(frames.find(words[one.stop : other.first])):
+            yield left, [entry._replace(first=one.stop + entry.first, stop=one.stop + entry.stop) for entry in found]
+
+
+def takes_a_side(words: Sequence[str], entry: Entry[Frame]) -> bool:
+    return entry.value.id in FRAME_KINDS and NO_SIDE.isdisjoint(map(lemma, _lowered(words, entry)))
+
+
+def kind_of(words: Sequence[str], entry: Entry[Frame]) -> str | None:
+    """It is None where the entry does not show it, as "осудить" may be to criticise or to convict."""
+    if entry.negated:
+        return "oppose" if sign(entry) < 0 else None
+    by_word = (WORD_KINDS.get(lemma(word)) for word in _lowered(words, entry))
+    kind = FRAME_KINDS.get(entry.value.id) or next(filter(None, by_word), None)
+    return kind if kind and KINDS[kind] == paper_label([entry]) else None
+
+
+def _lowered(words: Sequence[str], entry: Entry[Frame]) -> list[str]:
+    return [word.lower() for word in words[entry.first : entry.stop]]

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from attitude_core.errors import AttitudesError
 from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write, publish
 from attitude_core.io.location import Location
-from attitude_core.sources.corpora.labelled import LabelledDocument, LabelledMention, LabelledSentence
+from attitude_core.sources.corpora.labelled import LabelledCue, LabelledDocument, LabelledMention, LabelledSentence
 
 FORMAT_VERSION = 1
 MANIFEST = "_corpus.json"
@@ -27,6 +27,7 @@ _EDITION = re.compile(r"edition-(\d{5,})")
 _PLACE = [("start", pa.int32()), ("end", pa.int32())]  # characters of the sentence
 _MENTION = pa.struct([*_PLACE, ("type", pa.string()), ("entity", pa.string())])
 _ENTRY = pa.struct([*_PLACE, ("id", pa.string()), ("polarity", pa.int8()), ("negated", pa.bool_())])
+_CUE = pa.struct([("sentence", pa.int32()), *_PLACE, ("kind", pa.string()), ("doubtful", pa.bool_())])
 _SENTENCE = pa.struct({"number": pa.int32(), "start": pa.int32(), "text": pa.string(), "mentions": pa.list_(_MENTION)})
 _ATTITUDE = pa.struct(
     {
@@ -35,6 +36,9 @@ _ATTITUDE = pa.struct(
         "frames": pa.list_(_ENTRY),
         "turned_by": pa.string(),
         "pair_line": pa.int32(),
+        # Corpora from release 0.1 lack these two.
+        "kind": pa.string(),
+        "cues": pa.list_(_CUE),
     }
 )
 SCHEMA = pa.schema(
@@ -102,7 +106,13 @@ def labelled_document(row: dict[str, Any]) -> LabelledDocument:
         for sentence in row["sentences"]
     ]
     attitudes = {(attitude["subject"], attitude["object"]): attitude["label"] for attitude in row["attitudes"]}
-    return LabelledDocument(row["doc_id"], sentences, attitudes, {})
+    places = {sentence["number"]: at for at, sentence in enumerate(row["sentences"])}
+    cues = [
+        LabelledCue(attitude["subject"], attitude["object"], **cue | {"sentence": places[cue["sentence"]]})
+        for attitude in row["attitudes"]
+        for cue in attitude.get("cues") or ()
+    ]
+    return LabelledDocument(row["doc_id"], sentences, attitudes, {}, tuple(cues))
 
 
 def editions(root: Location) -> list[int]:

@@ -19,8 +19,21 @@ class LabelledSentence(NamedTuple):
     mentions: list[LabelledMention]
 
 
+class LabelledCue(NamedTuple):
+    """The words that state one of a document's attitudes."""
+
+    subject: str
+    object: str
+    sentence: int
+    start: int
+    end: int
+    kind: str | None
+    doubtful: bool
+
+
 class LabelledDocument(NamedTuple):
     id: str
     sentences: list[LabelledSentence]
     attitudes: dict[tuple[str, str], Label]  # every other pair of its entities is neutral
     sentiments: dict[str, Tone]  # every other entity is unlabelled
+    cues: tuple[LabelledCue, ...] = ()

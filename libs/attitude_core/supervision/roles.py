@@ -1,0 +1,194 @@
+"""Who acts and who is acted on at each entry of a title, read from its dependency tree."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+from typing import NamedTuple
+
+from attitude_core.entities.identity import Link
+from attitude_core.sources.corpora.rusentiframes import Frame
+from attitude_core.supervision import wording
+from attitude_core.supervision.trees import Node
+from attitude_core.text.frames import Entry
+
+_NAMING = ("appos", "flat:name", "flat:foreign", "flat")
+
+
+class Claim(NamedTuple):
+    subject: Link
+    object: Link
+    entry: Entry[Frame]
+    verbs: list[Node]  # The entry's own word, and then each verb through which it gets its subject.
+    title: Sequence[Node]
+    turned_by: str | None = None  # Why the subject comes after the object.
+
+    @property
+    def lemmas(self) -> set[str]:
+        return {node.lemma for node in self.title[self.entry.first : self.entry.stop]}
+
+
+def claims(title: Sequence[Node], entry: Entry[Frame]) -> Iterator[Claim]:
+    own = title[entry.first : entry.stop]
+    if any(node.link for node in own):  # "Совет Европы" and "Минобороны" are only names.
+        return
+    head, lemmas = own[0], {node.lemma for node in own}
+    kind = wording.FRAME_KINDS.get(entry.value.id)
+    # To condemn or to strike what is a party's is to be against the party. To arrest someone of its own is not.
+    owned = kind not in ("prosecute", "cooperate") and wording.PERSONAL.isdisjoint(lemmas)
+    actors = [] if head.is_verb else _owners(head, lemmas)
+    verbs = [head] if actors else _governing_verbs(head)
+    top = verbs[-1]
+    passive = {"PRTS", "pssv"} in top.tag and top.word not in wording.INTENDING
+    if passive or top.lemma in wording.UNDERGOING:
+        agents = [node for verb in dict.fromkeys([*own, top]) for node in verb.children if _is_agent(node, passive)]
+        actors, targets = _parties(agents), _parties(top.below("nsubj:pass", "nsubj"), owned)
+        turned_by = "passive"
+    else:
+        actors = actors or (_parties(_subjects(top, kind)) if top.is_verb or top.word in wording.INTENDING else [])
+        targets, turned_by = _parties(_targets(own, verbs, lemmas), owned), "object-first"
+    mutual = lemmas & wording.MUTUAL and all(node.word != "против" for node in title)
+    pairs = list(product(actors, targets))
+    if mutual:
+        pairs = [*pairs, *product(targets, actors)] or list(permutations(actors, 2))
+    for subject, target in pairs:
+        turned = not mutual and subject.mention.first > target.mention.first
+        yield Claim(subject, target, entry, verbs, title, turned_by if turned else None)
+
+
+def _governing_verbs(head: Node) -> list[Node]:
+    """In "решила ввести санкции" the subject of "санкции" is that of "решила"."""
+    verbs = [head]
+    for parent in head.ancestors():
+        last = verbs[-1]
+        if last.is_verb:
+            shares = last.relation in ("xcomp", "conj") or (last.tag.POS == "INFN" and last.relation in ("nmod", "acl"))
+            if not shares or last.below("nsubj", "nsubj:pass"):
+                break
+        elif last.relation not in ("obj", "obl", "iobj") and not (last.relation == "nmod" and _is_measure(parent)):
+            break
+        verbs.append(parent)
+    return verbs
+
+
+def _is_measure(node: Node) -> bool:
+    """The sanctions in "пакет санкций" belong to the verb above "пакет"."""
+    return node.lemma in wording.AUXILIARIES
+
+
+def _subjects(verb: Node, kind: str | None) -> list[Node]:
+    if verb.relation == "acl:relcl" and verb.parent and any(node.lemma == "который" for node in verb.below("nsubj")):
+        return [verb.parent]
+    # Where the parser has made a name just before the verb its object, the name's case and number still show.
+    named = [node for node in verb.below("obj", "iobj", "obl", "nsubj:pass") if node.link and node.at < verb.at]
+    if subjects := [node for node in verb.below("nsubj") or named if _agrees(node, verb)]:
+        return subjects[-1:]
+    # "В Кремле осудили" and "В МИД осудили" name who acts, and "В Женеве осудили" does not.
+    bodies = [node for node in verb.below("obl") if node.preposition in ("в", "во") and node.at < verb.at]
+    return [node for node in bodies if "plur" in verb.tag and _is_body(node, kind)]
+
+
+def _agrees(node: Node, verb: Node) -> bool:
+    """Whether the node can be the verb's subject."""
+    if node.preposition or not node.can_be("nomn"):
+        return False
+    if "plur" not in verb.tag:
+        return node.relation == "nsubj" or (verb.tag.POS == "VERB" and "neut" not in verb.tag)
+    several = node.below("conj") or any(child.preposition in ("с", "со") for child in node.children)
+    return node.relation == "nsubj" and bool(several or not node.link or _is_plural(node))
+
+
+def _is_plural(node: Node) -> bool:
+    return "plur" in node.tag or bool(node.link and node.link.entity.type == "ORG")
+
+
+def _is_body(node: Node, kind: str | None) -> bool:
+    if node.link:
+        name, entity_type, country = node.link.entity
+        return entity_type == "ORG" or node.link.form == "seat" or (name == country and kind == "sanction")
+    return node.lemma in wording.REPRESENTATIVES
+
+
+def _is_agent(node: Node, passive: bool) -> bool:
+    if passive:
+        return node.relation in ("obl:agent", "obl") and not node.preposition and node.can_be("ablt")
+    return node.preposition in ("со стороны", "от")
+
+
+def _owners(noun: Node, lemmas: set[str]) -> list[Link]:
+    """A noun's own subject, as in "удар Израиля по Сирии" and "американские санкции против Ирана"."""
+    if wording.DEEDS.isdisjoint(lemmas):
+        return []
+    owners = [n for n in noun.below("nmod", "amod") if n.link and n.link.form != "anti"]
+    return _parties([n for n in owners if n.preposition in ("между", "со стороны") or _is_possessor(n)])
+
+
+def _targets(own: Sequence[Node], verbs: Sequence[Node], lemmas: set[str]) -> list[Node]:
+    """The parser hangs "против Ирана" on either word of "ввела санкции", so both are searched."""
+    acts, found = own[0].is_verb, []
+    for head in dict.fromkeys([*own, *verbs[: 1 if acts else 3]]):
+        # In "поздравил с юбилеем Кипр" and "вынес приговор Иванову" it may hang the target on the noun before it.
+        strays = [n for own in head.below("obl") for n in own.below("nmod") if n.link and _is_stray(n)]
+        for node in (*head.children, *strays):
+            if node.link and node.link.form == "anti" and head in own:
+                found.append(node)
+            elif node in own or node in verbs or node.relation not in ("obj", "iobj", "obl", "nmod", "xcomp"):
+                continue
+            elif preposition := node.preposition or (own[-1].word if own[-1].tag.POS == "PREP" else ""):
+                takers = wording.GOVERNMENT.get(preposition, frozenset())
+                found += [node] if takers is None or takers & lemmas else []
+            elif node.can_be(*_bare_cases(head, own, lemmas)):
+                found.append(node)
+    return found
+
+
+def _is_stray(node: Node) -> bool:
+    return not node.preposition and not node.can_be("gent")
+
+
+def _bare_cases(head: Node, own: Sequence[Node], lemmas: set[str]) -> tuple[str, ...]:
+    """The cases of a target that has no preposition."""
+    if lemmas & wording.DATIVE or head.lemma in wording.ADDRESSING:
+        return ("datv",)
+    if head.is_verb:
+        return ("accs",) if head in own and "tran" in head.tag and len(own) == 1 else ()
+    return ("gent",) if head.lemma in wording.OF_THE_TARGET else ()
+
+
+def _is_possessor(node: Node) -> bool:
+    if node.link and node.link.form not in ("name", "seat"):
+        return node.link.form == "adjective"
+    return node.relation == "nmod" and not node.preposition and node.can_be("gent")
+
+
+def _parties(nodes: Sequence[Node], owned: bool = False, depth: int = 0) -> list[Link]:
+    """The names that the nodes, and those joined to them by "и", stand for."""
+    joined = [own for node in nodes for own in (node, *(n for n in node.below("conj") if _is_joined(n, node)))]
+    return [link for node in joined for link in _party(node, owned, depth)]
+
+
+def _is_joined(node: Node, first: Node) -> bool:
+    alike = any(node.can_be(case) and first.can_be(case) for case in ("nomn", "gent", "datv", "accs", "ablt", "loct"))
+    return alike and node.preposition in ("", first.preposition)
+
+
+def _is_belonging(node: Node) -> bool:
+    return {"NOUN", "inan"} in node.tag and node.lemma not in wording.HARMS
+
+
+def _party(node: Node, owned: bool, depth: int) -> list[Link]:
+    """The party of "министр Иванова" is Иванова, and that of "власти Франции" or "французские власти" is Франция."""
+    if node.link:
+        people = [n.link for n in node.below(*_NAMING) if n.link and n.link.entity.type == "PER"]
+        return people[:1] or ([node.link] if node.link.form != "demonym" else [])
+    owners = [child for child in node.below("nmod", "amod") if _is_possessor(child)]
+    titles = (node, *owners) if "anim" in node.tag or (owned and _is_belonging(node)) else (node,)
+    named = [n for title in titles for n in title.below(*_NAMING) if n.link and n.link.entity.type == "PER"]
+    if named:
+        return _parties(named[:1])
+    if named := [n for n in node.below(*_NAMING) if n.link and (owned or n.link.entity.type == "ORG")]:
+        return _parties(named[:1])
+    stands_for = node.lemma in wording.REPRESENTATIVES or (owned and _is_belonging(node))
+    if not stands_for or depth > 2 or any(child.lemma in wording.FORMER for child in node.children):
+        return []
+    # "Министр обороны Греции" has a word between the office and its country.
+    owners += [n for own in owners if own.lemma in wording.PORTFOLIOS for n in own.children if _is_possessor(n)]
+    return _parties(owners, owned, depth + 1)
