@@ -26,7 +26,7 @@ from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
 from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, WEAK, Chunk, Part, fingerprint
 from attitude_core.store.signatures import signature
-from attitude_core.store.store import row_groups
+from attitude_core.store.store import conformed, row_groups
 from attitude_core.store.writer import write_part
 
 TASKS_PER_SLOT = 4
@@ -178,7 +178,7 @@ def _articles(task: _ScoreTask) -> Iterator[pa.Table]:
                 inside = (start <= rows) & (rows < end)
                 if inside.any():
                     articles = parquet.read_row_group(group, ARTICLE.names, use_threads=False)
-                    articles = articles.take(rows[inside] - start)
+                    articles = conformed(articles.take(rows[inside] - start), ARTICLE)
                     for name in ("story", "reprint"):
                         articles = articles.append_column(name, work[name].filter(inside))
                     yield articles

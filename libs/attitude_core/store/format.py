@@ -44,6 +44,7 @@ ARTICLE = pa.schema(
         "file": pa.string(),
         "position": pa.int64(),
         "version": pa.int64(),
+        "columns": pa.map_(pa.string(), pa.string()),  # the archive's other columns
     }
 )
 MARKS = pa.schema({"story": pa.string(), "reprint": pa.bool_(), "model": pa.string(), "chunk": pa.int32()})

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
-from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, WEAK, Chunk, Marker, Part, Run, TableName
+from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -60,9 +60,7 @@ class Store:
                 for group in row_groups(file, list({*names, "doc_id"})):
                     if len(replaced):
                         group = group.filter(pc.invert(pc.is_in(group["doc_id"], replaced)))
-                    for field in (field for field in WEAK if field.name not in group.column_names):
-                        group = group.append_column(field, pa.nulls(len(group), field.type))
-                    yield from group.select(names).cast(schema).to_batches(max_chunksize=1024)
+                    yield from conformed(group, schema).to_batches(max_chunksize=1024)
 
         return pa.RecordBatchReader.from_batches(schema, batches())
 
@@ -132,6 +130,13 @@ def row_groups(file: Location, columns: Sequence[str] | None = None) -> Iterator
                 yield parquet.read_row_group(group, columns, use_threads=False)
     except (FileNotFoundError, pa.ArrowInvalid) as error:
         raise _damaged(file, error) from error
+
+
+def conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """The schema's columns, with nulls for what the rows lack."""
+    for field in (field for field in schema if field.name not in rows.column_names):
+        rows = rows.append_column(field, pa.nulls(len(rows), field.type))
+    return rows.select(schema.names).cast(schema)
 
 
 def _read_record(file: Location, kind: type[Record]) -> Record:

@@ -17,6 +17,7 @@ from attitude_core.sources.news import identity
 from attitude_core.sources.news.columns import Columns, find_columns, listed
 from attitude_core.sources.news.dates import AmbiguousDateError, date_in_url, order_shown, parse_date
 from attitude_core.sources.news.files import partition_values, readable_name
+from attitude_core.sources.news.privacy import is_private_column, other_columns
 from attitude_core.sources.news.records import Document, Row
 from attitude_core.sources.news.streams import DAMAGE
 from attitude_core.sources.options import DateOrder, ReadOptions
@@ -86,7 +87,8 @@ class DocumentBuilder:
             doc_id = identity.id_from_source(owner, own_id)
         else:
             doc_id = identity.id_from_content(title, text, source, date)
-        return Document(doc_id, url, title, text, date, source, self._file)
+        others = other_columns(fields, _other_names(tuple(fields), columns))
+        return Document(doc_id, url, title, text, date, source, self._file, others or None)
 
     def _columns(self, row: Row) -> Columns:
         return self._find_columns(tuple(row.fields), row.fixed)
@@ -133,6 +135,12 @@ class DocumentBuilder:
                     orders.update(order_shown(row.fields[name]) for name in self._columns(row).date)
         orders.discard(None)
         return orders.pop() if len(orders) == 1 else None
+
+
+@lru_cache(256)
+def _other_names(names: tuple[str, ...], columns: Columns) -> list[str]:
+    others = (name for name in names if name not in columns.names() and 0 < len(name) <= 60)
+    return [name for name in others if not is_private_column(name) and not has_surrogates(name)]
 
 
 def _is_blank(value: Any) -> bool:

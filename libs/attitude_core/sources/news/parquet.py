@@ -1,4 +1,4 @@
-"""Parquet, a few rows at a time, and only the columns that are needed."""
+"""Parquet, a few rows at a time, without the columns that can't be kept."""
 
 import gzip
 import shutil
@@ -43,7 +43,8 @@ def read_parquet(stream: Stream, options: ReadOptions) -> Iterator[Row | Fault]:
 
 
 def _read_rows(file: pq.ParquetFile, options: ReadOptions) -> Iterator[Row | Fault]:
-    names = sorted(require_columns(file.schema_arrow.names, options).names())
+    needed = require_columns(file.schema_arrow.names, options).names()
+    names = [field.name for field in file.schema_arrow if field.name in needed or _may_be_label(field.type)]
     # Spark writes moments in UTC as INT96, which has no place to say so.
     in_utc = {column.name for column in file.schema if column.physical_type == "INT96"}
     position = 0
@@ -52,10 +53,15 @@ def _read_rows(file: pq.ParquetFile, options: ReadOptions) -> Iterator[Row | Fau
         for values in zip(*columns, strict=True):
             position += 1
             row = Row(position, dict(zip(names, values, strict=True)))
-            if any(isinstance(value, str) and has_surrogates(value) for value in values):
+            if any(isinstance(value, str) and has_surrogates(value) for value in map(row.fields.get, needed)):
                 yield undecodable(position, row.text())
             else:
                 yield row
+
+
+def _may_be_label(kind: pa.DataType) -> bool:
+    kind = getattr(kind, "value_type", kind)  # of a list or a dictionary
+    return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()) or pa.types.is_integer(kind)
 
 
 def _values(column: pa.Array, in_utc: bool, encoding: str) -> list[Any]:

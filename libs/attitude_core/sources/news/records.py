@@ -25,6 +25,7 @@ class Document(NamedTuple):
     date: datetime | None
     source: str | None
     file: str
+    columns: dict[str, str] | None = None  # the archive's other columns, such as a topic
 
 
 class Rejected(NamedTuple):
