@@ -71,7 +71,7 @@ def add_chunk(store: Path, groups: Iterable[list[Row]]) -> None:
         chunk = writer.new_chunk("invented")
         tables = (pa.Table.from_pylist(group, DOCUMENTS) for group in groups)
         chunk.parts.append(write_part(writer.scratch, "documents", tables))
-        chunk.models = {"invented": chunk.models.get("invented", 0) + chunk.parts[0].rows}
+        chunk.models = chunk.models | {"invented": chunk.models.get("invented", 0) + chunk.parts[0].rows}
         writer.publish(chunk)
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 # The networks here are tiny, and threads that wait for each other on a busy machine make them many times slower.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # before Spark starts, so that its workers have it too
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -48,3 +50,21 @@ def pipeline():
     from attitude_core.models.pipeline import Pipeline
 
     return Pipeline()
+
+
+@pytest.fixture(scope="session")
+def s3_uri(tmp_path_factory):
+    """Makes the URI of a path in a bucket of a MinIO server on loopback."""
+    from benchmarks.servers import minio
+
+    if not shutil.which("minio"):
+        pytest.skip("needs an S3 server: put `minio` on PATH")
+    with minio(tmp_path_factory.mktemp("minio")) as make_uri:
+        yield make_uri
+
+
+@pytest.fixture
+def s3_root(s3_uri, tmp_path):
+    from attitude_core.io.location import Location
+
+    return Location.parse(s3_uri(tmp_path.name))

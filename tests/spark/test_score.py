@@ -89,7 +89,7 @@ def test_every_record_is_accounted_for_once(news, out):
 def test_late_and_edited_articles(news, out, spark, monkeypatch):
     old = write_news(news / "1.jsonl", articles(0, 5))
     run_score(news, out)
-    late = article(2) | {"url": "https://other.example/late", "date": "1999-01-01"}
+    late = article(2) | {"url": "https://other.example/late", "date": "2019-12-20"}
     write_news(news / "0.jsonl", [EDIT, late])
     run = run_score(news, out)
     assert (run.files_read, run.scored, run.edited) == (1, 2, 1)

@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from attitude_core.errors import AttitudesError
-from attitude_core.spark.session import check_java, spark_session
+from attitude_core.spark.session import check_java, check_spark, spark_session
+from attitude_core.spark.tasks import task_slots
 
 
 def test_a_missing_java_says_how_to_get_it(tmp_path, monkeypatch):
@@ -36,3 +39,13 @@ def test_a_task_that_fails_is_reported_by_its_cause(spark, error, message):
     with pytest.raises(AttitudesError, match=message), spark_session("test") as session:
         session.range(1).mapInArrow(fail, "id long").collect()
     assert spark.range(3).count() == 3
+
+
+def test_an_old_spark_is_named():
+    with pytest.raises(AttitudesError, match=r"needs Spark 4\.1 or later, and this is Spark 3\.5\.1"):
+        check_spark("3.5.1")
+
+
+def test_a_task_may_have_half_a_core():
+    spark = SimpleNamespace(sparkContext=SimpleNamespace(defaultParallelism=2), conf={"spark.task.cpus": "0.5"})
+    assert task_slots(spark) == 4

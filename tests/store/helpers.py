@@ -2,6 +2,7 @@
 
 import errno
 from collections import Counter
+from pathlib import Path
 
 import pyarrow as pa
 from pyarrow.fs import FileSystemHandler, LocalFileSystem, PyFileSystem
@@ -18,7 +19,7 @@ def add_documents(root, titles, store=None):
     with writing(store, new_run_id()) as writer:
         chunk = writer.new_chunk("model")
         rows = [
-            {"doc_id": doc_id, "title": title, "chunk": chunk.number, "replaces": stored.get(doc_id)}
+            {"doc_id": doc_id, "title": title, "model": "model", "chunk": chunk.number, "replaces": stored.get(doc_id)}
             for doc_id, title in titles.items()
         ]
         chunk.replaced = len(titles.keys() & stored.keys())
@@ -50,10 +51,10 @@ def _changing(name):
         if self.changes < 0:
             raise OSError(errno.ENOSPC, "No space left on device")
         local = LocalFileSystem()
-        if name == "move":
-            assert self.type_name != "s3" or local.get_file_info(path).is_file, "an object store moves only files"
-            return local.move(path, *arguments)
-        return getattr(local, name)(path)
+        assert name != "move" or self.type_name != "s3" or local.get_file_info(path).is_file, "only files can be moved"
+        if self.type_name == "s3" and name in ("move", "copy_file", "open_output_stream"):  # it needs no folders
+            Path(arguments[0] if name != "open_output_stream" else path).parent.mkdir(parents=True, exist_ok=True)
+        return getattr(local, name)(path, *arguments[: name in ("move", "copy_file")])
 
     return change
 
@@ -74,4 +75,5 @@ class _Handler(FileSystemHandler):
     move = _changing("move")
     open_output_stream = _changing("open_output_stream")
     delete_file = _changing("delete_file")
-    copy_file = delete_dir_contents = delete_root_dir_contents = open_append_stream = None
+    copy_file = _changing("copy_file")
+    delete_dir_contents = delete_root_dir_contents = open_append_stream = None

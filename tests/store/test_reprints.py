@@ -23,6 +23,8 @@ def mark(folder, documents, day=None):
             "doc_id": [doc_id for doc_id, _, _ in documents],
             "version": [fingerprint(title, text) for _, title, text in documents],
             "day": pa.array([day] * len(documents), pa.date32()),
+            "chars": [len(title + text) for _, title, text in documents],
+            "completes": pa.nulls(len(documents), pa.string()),
             "signature": [signature(title, text) for _, title, text in documents],
         }
     )
@@ -77,3 +79,9 @@ def test_past_the_horizon_the_stories_nearest_in_date_are_compared(tmp_path, mon
     monkeypatch.setattr(reprints, "HORIZON", 1)
     marks = mark(tmp_path, [("near", "", story(2021)), ("far", "", story(2022))], date(2021, 1, 2))
     assert [reprint for _, reprint in marks] == [True, False]
+
+
+def test_a_short_text_years_later_is_another_story(tmp_path):
+    days = [date(2014, 3, 1), date(2024, 9, 1), date(2024, 9, 20), date(2014, 2, 25)]
+    marks = [mark(tmp_path, [(str(day), "", "Грузия осудила Россию.")], day)[0] for day in days]
+    assert [reprint for _, reprint in marks] == [False, False, True, True]

@@ -9,6 +9,7 @@ from attitude_core.io.atomic import publish
 from attitude_core.io.location import Location
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
+from attitude_core.store.deletion import Selection, delete
 from attitude_core.store.writer import OvertakenError, open_or_create, writing
 from tests.store.helpers import add_documents, failing_filesystem, titles
 
@@ -31,10 +32,15 @@ def test_an_edit_replaces_the_earlier_version(root):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["disk", "s3"])
-def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_path, kind):
+def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_path, kind, monkeypatch):
+    monkeypatch.setattr(
+        "attitude_core.store.writer.create_once", lambda file, content: file.exists() or file.write_bytes(content)
+    )
+
     def write(root):
         for chunk in (FIRST, SECOND):
             add_documents(root, chunk)
+        delete(Store.open(root), Selection(ids=["b"]))
         compact(Store.open(root))
 
     for changes in itertools.count():
@@ -45,9 +51,9 @@ def test_a_failure_at_any_step_leaves_a_whole_store_that_a_rerun_finishes(tmp_pa
             break
         except (OSError, OvertakenError):
             open_or_create(root)
-        assert titles(root) in ({}, FIRST, FIRST | SECOND)
+        assert titles(root) in ({}, FIRST, FIRST | SECOND, SECOND)
         write(root)
-        assert titles(root) == FIRST | SECOND
+        assert titles(root) == SECOND
         assert len((root / "chunks").names()) == 1
         assert (root / "_staging").names() == []
     assert changes > 40
@@ -76,7 +82,10 @@ def test_a_slow_writer_cannot_take_a_number_that_compaction_has_freed(root):
         add_documents(root, {"z": "late"}, late)
 
 
-def test_racing_writers_lose_nothing(root):
+@pytest.mark.parametrize("place", ["root", pytest.param("s3_root", marks=pytest.mark.slow)])
+def test_racing_writers_lose_nothing(request, place):
+    root = request.getfixturevalue(place)
+
     def write(name):
         for number in range(5):
             while True:

@@ -8,7 +8,19 @@ from collections.abc import Sequence
 
 import typer
 
-from attitude_core.cli import collect, demo, experiments, extract, featurize, label, label_news, report, research, score
+from attitude_core.cli import (
+    collect,
+    demo,
+    experiments,
+    extract,
+    featurize,
+    label,
+    label_news,
+    report,
+    research,
+    score,
+    upkeep,
+)
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
 
@@ -23,7 +35,10 @@ app.command()(score.score)
 app.command()(extract.extract)
 app.command()(export)
 app.command()(report.report)
-app.command()(score.compact)
+app.command()(upkeep.compact)
+app.command()(upkeep.delete)
+app.command()(upkeep.verify)
+app.command()(upkeep.acknowledge)
 app.command()(score.runs)
 app.command()(collect.collect)
 app.command()(featurize.featurize)
@@ -45,4 +60,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(args=arguments, prog_name="attitudes")
     except (AttitudesError, OSError) as error:
-        sys.exit(f"attitudes: {error}")
+        from attitude_core.io.secrets import without_secrets
+
+        sys.exit(without_secrets(f"attitudes: {error}"))

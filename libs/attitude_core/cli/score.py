@@ -1,5 +1,6 @@
-"""`attitudes score`, and the commands that look after a store."""
+"""`attitudes score`, and the list of its runs."""
 
+from collections import Counter
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 NEEDS_ATTENTION = 3
 PROBLEMS_SHOWN = 10
+SOURCES_SHOWN = 10
 DAY_FORMATS = ["%Y-%m-%d", "%d.%m.%Y"]
 StoreArgument = Annotated[str, typer.Argument(metavar="STORE", help="The folder that `score` wrote.")]
 
@@ -44,11 +46,12 @@ def score(
     chunk_size: Annotated[
         int | None, typer.Option(min=1, help="Documents published at a time. By default 10,000 a core, up to 100,000.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Rescore even if most findings would vanish.")] = False,
     reading: ReadOptions,
 ) -> None:
     """Score every document that the store lacks, on Spark.
 
-    Exits with 3 when it has published what it could, but a file was unreadable or an unusual share was rejected.
+    Exits with 3 when it has published what it could, but a file was unreadable or did not look like news.
     """
     if not inputs and not rescore:
         raise AttitudesError("No input is given. Name the files, folders or globs to score.")
@@ -71,6 +74,7 @@ def score(
         mix_models=mix_models,
         max_rejected=max_rejected,
         chunk_size=chunk_size,
+        force=force,
     )
     run = job.score(inputs or [], out, settings, report=lambda progress: typer.echo(progress, err=True))
     typer.echo(summary(run, Store.open(out).models))
@@ -80,16 +84,6 @@ def score(
         typer.echo(f"attitudes: and {len(run.problems) - PROBLEMS_SHOWN:,} more, in runs/{run.id}.json", err=True)
     if run.problems:
         raise typer.Exit(NEEDS_ATTENTION)
-
-
-def compact(store: StoreArgument) -> None:
-    """Rewrite a store as a few large files, without the versions that edits and rescoring have replaced."""
-    from attitude_core.store import Store, compaction
-
-    before = Store.open(store)
-    after = compaction.compact(before)
-    files_before, files_after = (sum(len(chunk.parts) for chunk in state.chunks) for state in (before, after))
-    typer.echo(f"{sum(after.models.values()):,} documents, in {files_after:,} files where there were {files_before:,}.")
 
 
 def runs(
@@ -105,16 +99,25 @@ def runs(
         typer.echo(run.model_dump_json() if as_json else line)
 
 
+def _with_example(reason: str, run: "Run") -> str:
+    return f"{reason}, such as {example}" if (example := run.passed_over_examples.get(reason)) else reason
+
+
 def summary(run: "Run", models: dict[str, int]) -> str:
     done = run.scored + run.rescored
     reasons = ", ".join(f"{reason}: {count:,}" for reason, count in sorted(run.rejected.items()))
+    largest = Counter(run.sources).most_common(SOURCES_SHOWN)
+    by_source = ", ".join(f"{name or 'no source'}: {count:,}" for name, count in largest)
+    by_source += ", …" if len(run.sources) > SOURCES_SHOWN else ""
     rows = [
         ("files read", run.files_read, f"{run.files_unchanged:,} unchanged, {run.files_unreadable:,} unreadable"),
+        *(("passed over", count, _with_example(reason, run)) for reason, count in sorted(run.passed_over.items())),
         ("records read", run.read, ""),
         ("  scored", run.scored, f"{run.edited:,} edited, {run.reprints:,} reprints"),
         ("  already stored", run.already_stored, ""),
         ("  repeats", run.repeats, ""),
         ("  rejected", sum(run.rejected.values()), reasons),
+        *([("sources", len(run.sources), by_source), ("with no date", run.undated, "")] if run.scored else []),
         *([("rescored", run.rescored, "")] if run.rescored else []),
         ("attitudes", run.attitudes, f"in {run.share_with_attitudes:.0%} of the documents" if done else ""),
         ("articles a second", round(done / max(run.seconds, 0.01)), f"{run.seconds:,.1f} s in all"),

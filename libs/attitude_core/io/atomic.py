@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import pyarrow as pa
-from pyarrow.fs import FileSelector, FileType, LocalFileSystem
+from pyarrow.fs import LocalFileSystem, copy_files
 
 from attitude_core.io.location import Location
 
@@ -39,6 +39,15 @@ def atomic_folder(target: Path) -> Iterator[Path]:
 @contextmanager
 def atomic_stream(target: Location) -> Iterator[pa.NativeFile]:
     """As `atomic_file`, on any file system: it gives a stream to write to."""
+    try:
+        with _renamed(target) if target.renames_folders else _uploaded(target) as stream:
+            yield stream
+    except OSError as error:
+        raise OSError(f"Can't write {target}: {error}") from error
+
+
+@contextmanager
+def _renamed(target: Location) -> Iterator[pa.NativeFile]:
     if target.parent.path and not target.parent.exists():
         target.parent.create()
     staged = target.parent / f"{UNFINISHED_PREFIX}{uuid4().hex}"
@@ -47,12 +56,19 @@ def atomic_stream(target: Location) -> Iterator[pa.NativeFile]:
             yield stream
         _flush(staged)
         staged.move(target)
-    except BaseException as error:
+    except BaseException:
         with suppress(OSError):
             target.filesystem.delete_file(staged.path)
-        if isinstance(error, OSError):
-            raise OSError(f"Can't write {target}: {error}") from error
         raise
+
+
+@contextmanager
+def _uploaded(target: Location) -> Iterator[pa.NativeFile]:
+    """An object appears whole when its upload ends. Moving one would be a copy, which AWS limits to 5 GB."""
+    with TemporaryDirectory() as scratch:
+        with pa.OSFile(staged := f"{scratch}/upload", "wb") as stream:
+            yield stream
+        copy_files(staged, target.path, LocalFileSystem(), target.filesystem, use_threads=False)
 
 
 def atomic_write(target: Location, content: bytes) -> None:
@@ -69,8 +85,7 @@ def publish(staged: Location, target: Location, marker: str) -> bool:
     content = (staged / marker).read_bytes()
     if (target / marker).exists():
         return False
-    listing = staged.filesystem.get_file_info(FileSelector(staged.path, recursive=True))
-    files = [info.path.removeprefix(f"{staged.path}/") for info in listing if info.type == FileType.File]
+    files = staged.files()
     if staged.renames_folders:
         for name in files:
             _flush(staged / name)
@@ -84,7 +99,6 @@ def publish(staged: Location, target: Location, marker: str) -> bool:
     else:
         target.delete()  # what a writer that was killed here left
         for name in sorted(files, key=lambda name: name == marker):
-            (target / name).parent.create()
             (staged / name).move(target / name)
     # HDFS does not refuse a rename onto a folder: it moves the loser inside the winner.
     return (target / marker).read_bytes() == content

@@ -4,15 +4,47 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
+from pyarrow.fs import FileInfo, FileSelector, FileSystem, FileType, LocalFileSystem
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.secrets import without_secrets
 
-OBJECT_STORES = ("s3", "gcs", "abfs")
+OBJECT_STORES = ("s3", "gcs")
+# A question mark starts the file system's settings only when a key=value follows. Otherwise it is a wildcard.
+URI = re.compile(
+    r"(?P<scheme>[a-zA-Z][\w+.-]+):(?://(?P<host>(?:[^/@:]*:(?!\d{1,5}/)[^@]*@)?[^/?]*))?(?P<path>/.*?|)(?P<query>\?\w+=.*)?",
+    re.S,
+)
+
+
+def remote_filesystem(given: str) -> tuple[FileSystem, str]:
+    """Arrow wants a URI escaped, and people paste names and secret keys as they are."""
+    uri = URI.fullmatch(given)
+    if uri is None:
+        raise AttitudesError(f"{without_secrets(given)} is not a URI.")
+    scheme = "s3" if uri["scheme"] in ("s3a", "s3n") else uri["scheme"]
+    root = f"{scheme}://{quote(uri['host'] or '', safe='%@:[]')}"
+    try:
+        filesystem, path = FileSystem.from_uri(f"{root}{quote(unquote(uri['path']))}{uri['query'] or ''}")
+    except (pa.ArrowException, OSError) as error:
+        raise AttitudesError(without_secrets(f"Can't reach {given}: {error}")) from None
+    return filesystem, path.rstrip("/")
+
+
+def children(filesystem: FileSystem, folder: str) -> list[FileInfo]:
+    """What a folder holds. One that isn't there holds nothing."""
+    if filesystem.type_name != "gcs":
+        return list(filesystem.get_file_info(FileSelector(folder, allow_not_found=True)))
+    # On GCS, Arrow's shallow listing leaves out the folders that have no object of their own.
+    found = {}
+    for info in filesystem.get_file_info(FileSelector(folder, allow_not_found=True, recursive=True)):
+        name, below, _ = info.path.removeprefix(f"{folder}/").partition("/")
+        found[name] = FileInfo(f"{folder}/{name}", FileType.Directory) if below else info
+    return [info for name, info in found.items() if name]
 
 
 @dataclass(frozen=True)
@@ -29,12 +61,13 @@ class Location:
             raise AttitudesError("A folder's name is empty. Give a path or a URI.")
         if uri.startswith("file:"):
             uri = unquote(re.sub(r"^file:(//[^/]*)?", "", uri))
+        elif re.match(r"abfss?://", uri):
+            raise AttitudesError(
+                f"{without_secrets(uri)} is on Azure, where attitudes can't publish files safely. "
+                "Use a disk, HDFS, S3 or GCS."
+            )
         elif re.match(r"[a-zA-Z][\w+.-]+://", uri):
-            try:
-                filesystem, path = FileSystem.from_uri(re.sub(r"^s3[an]:", "s3:", uri))
-            except (pa.ArrowException, OSError) as error:
-                raise AttitudesError(f"Can't reach {uri}: {error}") from error
-            return cls(filesystem, path.rstrip("/"))
+            return cls(*remote_filesystem(uri))
         return cls(LocalFileSystem(), Path(uri).expanduser().resolve().as_posix())
 
     def __truediv__(self, name: str) -> "Location":
@@ -63,15 +96,22 @@ class Location:
 
     def names(self) -> list[str]:
         """What the folder holds, in order. A folder that isn't there holds nothing."""
-        return sorted(info.base_name for info in self.filesystem.get_file_info(FileSelector(self.path, True)))
+        return sorted(info.base_name for info in children(self.filesystem, self.path))
+
+    def files(self) -> list[str]:
+        """The paths of the files at any depth, from this folder on."""
+        listing = self.filesystem.get_file_info(FileSelector(self.path, allow_not_found=True, recursive=True))
+        return [info.path.removeprefix(f"{self.path}/") for info in listing if info.type == FileType.File]
 
     def create(self) -> "Location":
-        self.filesystem.create_dir(self.path)
+        if self.renames_folders:  # an object store needs no folders, and making one takes rights to the whole bucket
+            self.filesystem.create_dir(self.path)
         return self
 
     def delete(self) -> None:
         with suppress(FileNotFoundError):
-            self.filesystem.delete_dir(self.path)
+            if self.exists():  # GCS has no FileNotFoundError
+                self.filesystem.delete_dir(self.path)
 
     def move(self, target: "Location") -> None:
         self.filesystem.move(self.path, target.path)

@@ -31,6 +31,7 @@ class ReadOptions(BaseModel):
         default=None,
         description="How to read 01/02/2024, day-first or month-first, where no other date in the file shows it.",
     )
+    private_chats: bool = Field(default=False, description="Read a Telegram export's private chats and groups too.")
 
     @field_validator("timezone")
     @classmethod

@@ -24,7 +24,8 @@ from attitude_core.sources.news.records import Rejected, Row
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.spark.udf import ShippedModel
 from attitude_core.store import Store
-from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, WEAK, Chunk, Part, fingerprint
+from attitude_core.store.alarms import Flagged, Symptom, tally
+from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, WEAK, Chunk, Part, index_keys
 from attitude_core.store.signatures import signature
 from attitude_core.store.store import conformed, row_groups
 from attitude_core.store.writer import write_part
@@ -33,7 +34,18 @@ TASKS_PER_SLOT = 4
 TASK_CHARS = 20_000_000
 DOCUMENT_OVERHEAD_CHARS = 200
 # What the work takes from the file that holds the text.
-_WORK_COLUMNS = ["doc_id", "version", "versions", "file", "day", "replaces", "replaced_model", "chars", "signature"]
+_WORK_COLUMNS = [
+    "doc_id",
+    "version",
+    "versions",
+    "file",
+    "source",
+    "day",
+    "replaces",
+    "replaced_model",
+    "chars",
+    "signature",
+]
 
 
 class Scored(BaseModel):
@@ -43,6 +55,7 @@ class Scored(BaseModel):
     documents: Part
     rejected: Part | None
     failures: dict[str, str]  # the reason, by doc_id
+    flagged: list[Flagged]
     attitudes: int
     with_attitudes: int
 
@@ -74,15 +87,21 @@ def staged_work(files: Iterable[Location]) -> Iterator[pa.Table]:
         yield from _located(file, _WORK_COLUMNS)
 
 
-def outdated_work(store: Store, model: str, since: date | None, until: date | None) -> Iterator[pa.Table]:
-    """The current documents that another model scored, within the days given. They keep their reprint marks."""
+def outdated(model: str, since: date | None, until: date | None) -> pc.Expression:
+    """The documents that another model scored, within the days given."""
+    wanted = pc.field("model") != model
+    if since:
+        wanted &= pc.field("day") >= since
+    if until:
+        wanted &= pc.field("day") <= until
+    return wanted
+
+
+def outdated_work(store: Store, outdated: pc.Expression) -> Iterator[pa.Table]:
+    """The current ones among them. They keep their reprint marks."""
     columns = ["doc_id", "version", "file", "day", "title", "text", "story", "reprint", "model", "chunk"]
     for file, replaced in store.document_files():
-        wanted = (pc.field("model") != model) & ~pc.field("doc_id").isin(replaced)
-        if since:
-            wanted &= pc.field("day") >= since
-        if until:
-            wanted &= pc.field("day") <= until
+        wanted = outdated & ~pc.field("doc_id").isin(replaced)
         if not any(len(group.filter(wanted)) for group in row_groups(file, ["doc_id", "day", "model"])):
             continue
         for group in _located(file, columns):
@@ -121,7 +140,7 @@ def add_scored(chunk: Chunk, work: pa.Table, tasks: list[Scored], scratch: Locat
     failed = pa.array([doc_id for task in tasks for doc_id in task.failures], pa.string())
     work = work.filter(~pc.field("doc_id").isin(failed))
     if len(work):
-        index = work.append_column("key", pa.array(map(fingerprint, work["doc_id"].to_pylist()), pa.int64()))
+        index = work.append_column("key", index_keys(work["doc_id"]))
         chunk.parts += [task.documents for task in tasks if task.documents.rows]
         chunk.parts.append(write_part(scratch, "index", [_stamped(index, chunk.model, chunk.number)]))
         replaced = Counter(work["replaced_model"].drop_null().to_pylist())
@@ -142,6 +161,7 @@ def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
     counts: list[int] = []
     failures: dict[str, str] = {}
     rejected = []
+    suspects: list[tuple[Symptom, str | None, str, int]] = []
 
     def documents() -> Iterator[pa.Table]:
         for articles in _articles(task):
@@ -150,22 +170,40 @@ def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
             for article, error in zip(articles.filter(failed).to_pylist(), outcome["error"].drop_null(), strict=True):
                 reason, _, detail = error.as_py().partition(": ")
                 record = Row(article["position"], {name: article[name] for name in ("doc_id", "url", "title", "text")})
-                rejected.append(Rejected.of(record.fault(reason, detail), article["file"])._asdict())
+                # The version travels in `key`, until the rejection is given its own.
+                rejected.append(
+                    Rejected.of(record.fault(reason, detail), article["file"])._asdict() | {"key": article["version"]}
+                )
                 failures[article["doc_id"]] = reason
             counts.extend(pc.list_value_length(outcome["attitudes"]).to_pylist())
             for name in (*RESULT.names, *WEAK.names):
                 articles = articles.append_column(name, outcome[name])
-            yield _stamped(articles, model.id, task.chunk).filter(pc.invert(failed))
+            articles = articles.filter(pc.invert(failed))
+            suspects.extend(_suspects(articles))
+            yield _stamped(articles, model.id, task.chunk)
 
     scored = Scored(
         number=task.number,
         documents=write_part(task.scratch, "documents", documents()),
         rejected=write_part(task.scratch, "rejected", [pa.Table.from_pylist(rejected, REJECTED)]) if rejected else None,
         failures=failures,
+        flagged=tally(suspects),
         attitudes=sum(counts),
         with_attitudes=sum(map(bool, counts)),
     )
     yield pa.table({"scored": [scored.model_dump_json()]})
+
+
+def _suspects(scored: pa.Table) -> Iterator[tuple[Symptom, str | None, str, int]]:
+    text = pc.if_else(pc.equal(scored["text"], ""), scored["title"], scored["text"])
+    is_russian = pc.match_substring_regex(text, "[А-я]{3}")
+    symptoms: dict[Symptom, pa.ChunkedArray] = {
+        "have no Russian text": pc.invert(is_russian),
+        "name nobody": pc.and_(is_russian, pc.equal(pc.list_value_length(scored["entities"]), 0)),
+    }
+    for symptom, found in symptoms.items():
+        for row in scored.select(["source", "file", "version"]).filter(found).to_pylist():
+            yield symptom, row["source"], row["file"], row["version"]
 
 
 def _articles(task: _ScoreTask) -> Iterator[pa.Table]:

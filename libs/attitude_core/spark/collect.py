@@ -22,6 +22,7 @@ from attitude_core.entities.joining import join_names
 from attitude_core.errors import AttitudesError
 from attitude_core.export.files import write_table
 from attitude_core.io.location import Location
+from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import Frame, read_frames
 from attitude_core.sources.news import Document, ReadOptions
@@ -124,7 +125,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
                 id=run,
                 created=datetime.now(UTC),
                 release=version("attitudes"),
-                inputs=list(inputs),
+                inputs=list(map(without_secrets, inputs)),
                 settings=vars(settings) | {"reading": settings.reading.model_dump(exclude_defaults=True)},
                 counts=dict(sorted(job.counts.items())),
                 parts=[f"part-{number:05d}.parquet" for number in range(len(parts))],

@@ -12,8 +12,9 @@ from pyspark.sql import functions as F
 from attitude_core.errors import AttitudesError
 from attitude_core.io.batching import batched_by_size
 from attitude_core.io.location import Location
+from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.news import Document, NewsFile, ReadOptions, list_files, read_file
-from attitude_core.sources.news.files import readable_name
+from attitude_core.sources.news.files import PassOver, readable_name
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store.format import ARTICLE, fingerprint
 
@@ -27,17 +28,26 @@ TASK_BYTES = 64 * 2**20
 RowMaker = Callable[[Document, int], dict[str, Any]]
 
 
-def input_files(inputs: Sequence[str], out: Location) -> Iterator[NewsFile]:
+def input_files(
+    inputs: Sequence[str], out: Location, pass_over: PassOver = lambda reason, name: None
+) -> Iterator[NewsFile]:
     """The inputs' files but for those under `out`, which may lie in the archive. Fails at once if there are none."""
     inside = f"{out.path.removeprefix('/')}/"
-    files = (
-        file
-        for file in list_files(inputs)
-        if not readable_name(file.uri).split("://")[-1].removeprefix("/").startswith(inside)
-    )
+    passed: list[str] = []
+
+    def is_outside(name: str) -> bool:
+        return not name.split("://")[-1].removeprefix("/").startswith(inside)
+
+    def note(reason: str, name: str) -> None:
+        if is_outside(name):
+            pass_over(reason, name)
+            passed[:] = [f" {name} was passed over: {reason}."]
+
+    files = (file for file in list_files(inputs, note) if is_outside(readable_name(file.uri)))
     first = next(files, None)
     if first is None:
-        raise AttitudesError(f"No input matches: there are no news files in {', '.join(inputs)}.")
+        given = ", ".join(map(without_secrets, inputs))
+        raise AttitudesError(f"No input matches: there are no news files in {given}.{''.join(passed)}")
     return chain([first], files)
 
 
@@ -90,7 +100,14 @@ def _read(options: ReadOptions, as_row: RowMaker, schema: pa.Schema, files: Sequ
 def _rows(file: NewsFile, options: ReadOptions, as_row: RowMaker) -> Iterator[dict[str, Any]]:
     try:
         for position, record in enumerate(read_file(file, options), 1):
-            yield as_row(record, position) if isinstance(record, Document) else record._asdict()
+            if isinstance(record, Document):
+                yield as_row(record, position)
+            else:
+                yield record._asdict() | {"version": fingerprint(record.record)}
     except Exception as error:  # whatever is wrong with one file, the others are still read
-        detail = str(error) if isinstance(error, AttitudesError) else f"{readable_name(file.uri)}: {error!r}"
+        detail = (
+            str(error)
+            if isinstance(error, AttitudesError)
+            else without_secrets(f"{readable_name(file.uri)}: {error!r}")
+        )
         yield {"file": file.uri, "reason": UNREADABLE_FILE, "detail": detail.encode(errors="replace").decode()}

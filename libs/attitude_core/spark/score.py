@@ -1,9 +1,10 @@
 """The score job: bring a store up to date with an archive."""
 
+import pickle
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
@@ -18,24 +19,35 @@ from pyspark.sql import functions as F
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 from attitude_core.sources.news import ROUTINE_REASONS, ReadOptions
-from attitude_core.spark import chunks
+from attitude_core.sources.news.records import PRIVATE_CHAT
+from attitude_core.spark import chunks, planning
 from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records, spread_documents
-from attitude_core.spark.planning import pending_documents, read_parts, stored_rows, with_rejection_keys
-from attitude_core.spark.session import spark_session
+from attitude_core.spark.session import is_submitted, spark_session
 from attitude_core.spark.tasks import task_slots
+from attitude_core.spark.trial import try_model
 from attitude_core.spark.udf import ChosenModel, ShippedModel
 from attitude_core.store import Store
-from attitude_core.store.format import Part, Run
-from attitude_core.store.inputs import Unread, find_unread
+from attitude_core.store.alarms import Flagged, Origin, find_alarms, tally
+from attitude_core.store.deletion import hide
+from attitude_core.store.format import REJECTED, Run
+from attitude_core.store.inputs import Alarm, Unread, find_unread
 from attitude_core.store.reprints import mark_reprints
 from attitude_core.store.store import is_store
-from attitude_core.store.writer import OvertakenError, Writer, new_run_id, open_or_create, save_run, write_part, writing
+from attitude_core.store.verification import check_quickly
+from attitude_core.store.writer import (
+    OvertakenError,
+    Writer,
+    caught_up,
+    new_run_id,
+    open_or_create,
+    save_run,
+    write_part,
+    writing,
+)
 
 CHUNK_DOCUMENTS_PER_SLOT = 10_000
 MAX_CHUNK_DOCUMENTS = 100_000
 PARTITION_BYTES = 64 * 2**20
-USUAL_REJECTED_SHARE = 0.2
-FEW_REJECTED = 10
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,7 @@ class ScoreSettings:
     mix_models: bool = False
     max_rejected: float | None = None
     chunk_size: int | None = None
+    force: bool = False
 
 
 def score(
@@ -69,17 +82,24 @@ def score(
         started=started,
         release=version("attitudes"),
         inputs=list(inputs),
-        options=settings.reading.model_dump(exclude_defaults=True),
+        options={name: str(value) for name, value in settings.reading.model_dump(exclude_defaults=True).items()},
         model=chosen.id,
         model_given_as=settings.model,
     )
+
+    def pass_over(reason: str, name: str) -> None:
+        run.passed_over[reason] = run.passed_over.get(reason, 0) + 1
+        run.passed_over_examples.setdefault(reason, name)
+
     try:
-        files = input_files(inputs, root) if inputs else iter(())
-        store = open_or_create(root) if inputs else Store.open(root)
+        files = input_files(inputs, root, pass_over) if inputs else iter(())
+        store = open_or_create(root) if inputs else caught_up(Store.open(root))
         save_run(root, run)
+        check_quickly(store)
         _check_model(store, run.model, settings)
         unread = find_unread(store, files, settings.reading)
         run.files_read, run.files_unchanged = len(unread.new) + len(unread.changed), unread.unchanged
+        _add_alarms(run, unread.standing)
         rescore = settings.rescore and bool(store.models.keys() - {run.model})
         if run.files_read or rescore:
             with writing(store, run.id) as writer, spark_session("attitudes score", settings.master) as spark:
@@ -88,6 +108,9 @@ def score(
                     job.rescore()
                 if run.files_read:
                     job.add_news(unread)
+        elif is_submitted():
+            with spark_session("attitudes score", settings.master):
+                pass  # YARN takes a driver that never started Spark for a failed one
     except BaseException as error:
         run.status, run.problems = "failed", [*run.problems, str(error) or type(error).__name__]
         with suppress(OSError):  # a full disk must not hide the first error
@@ -99,6 +122,12 @@ def score(
     return run
 
 
+def _add_alarms(run: Run, messages: Iterable[str]) -> None:
+    ending = "This is repeated until the input is mended, or `attitudes acknowledge STORE` is run."
+    lines = (f"{line} {ending}" for message in set(messages) for line in message.splitlines())
+    run.problems += sorted(set(lines) - set(run.problems))
+
+
 def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:
     others = sorted(store.models.keys() - {model})
     if others and store.chunks[-1].model != model and not (settings.rescore or settings.mix_models):
@@ -107,6 +136,10 @@ def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:
             "Add --rescore to score the stored documents again (--since and --until narrow it to some dates), "
             "or --mix-models to keep them as they are, or give the earlier model with --model."
         )
+
+
+def _origins(work: pa.Table) -> Counter[Origin]:
+    return Counter(zip(work["source"].to_pylist(), work["file"].to_pylist(), strict=True))
 
 
 class _ScoreJob:
@@ -125,14 +158,22 @@ class _ScoreJob:
         self.settings, self.run, self.report = settings, run, report
         self.chunk = writer.new_chunk(model.id)
         self.unscorable: list[Location] = []
+        self.flagged: list[Flagged] = []
+        self.scored: Counter[Origin] = Counter()
+        self.refused: Counter[Origin] = Counter()  # by the model
+        self.cached = ExitStack()
 
     def rescore(self) -> None:
         store, settings = self.writer.store, self.settings
-        for work in self._chunks(chunks.outdated_work(store, self.model.id, settings.since, settings.until), None):
+        outdated = chunks.outdated(self.model.id, settings.since, settings.until)
+        if not settings.force:
+            try_model(self.spark, self.model, store, outdated)
+        for work in self._chunks(chunks.outdated_work(store, outdated), None):
             scored, failures = self._score(work)
             self.run.rescored += len(scored)
             self.run.rescore_failed += failures.total()
         self._add_rejected(None)
+        self.flagged = []  # alarms are about tonight's news
         self._publish()
         if self.run.rescore_failed:
             self.run.problems.append(
@@ -148,29 +189,47 @@ class _ScoreJob:
             for files in (unread.new, unread.changed)
             if files
         ]
-        records = (readings[0].union(readings[1]) if readings[1:] else readings[0]).persist(StorageLevel.DISK_ONLY)
-        try:
+        with self.cached:
+            records = self._keep(readings[0].union(readings[1]) if readings[1:] else readings[0])
             size = F.sum(F.octet_length("title") + F.octet_length("text")).alias("bytes")
-            totals = records.groupBy("reason", "new_file").agg(F.count("*").alias("rows"), size).collect()
+            totals = records.groupBy("reason").agg(F.count("*").alias("rows"), size).collect()
             reasons: Counter[str] = Counter()
             for total in (total for total in totals if total["reason"]):
                 reasons[total["reason"]] += total["rows"]
             unreadable = self._unreadable_files(records) if reasons.pop(UNREADABLE_FILE, 0) else []
+            if private := reasons.pop(PRIVATE_CHAT, 0):
+                run.passed_over[PRIVATE_CHAT] = private
             documents = [total for total in totals if not total["reason"]]
             count = sum(total["rows"] for total in documents)
             run.read, run.rejected = count + reasons.total(), dict(reasons)
             if count:
-                self._add_documents(records, count, sum(total["bytes"] for total in documents))
-            new_rejections = self._add_rejected(records if reasons else None)
-        finally:
-            records.unpersist()
-        # What an earlier run read of a growing file must not water down tonight's share.
-        in_new_files = sum(total["rows"] for total in documents if total["new_file"])
-        unscorable = sum(run.rejected.values()) - reasons.total()
-        self._check_share(new_rejections, max(in_new_files - unscorable, run.scored))
-        if len(input_rows := unread.input_rows(unreadable)):
+                self._add_documents(records, count, sum(total["bytes"] for total in documents), bool(unread.changed))
+            self._add_rejected(records if reasons else None)
+            alarms = self._alarms(records, unread.to_review)
+        _add_alarms(run, (alarm.message for alarm in alarms.values()))
+        if len(input_rows := unread.input_rows(unreadable, alarms)):
             self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [input_rows]))
         self._publish()
+
+    def _keep(self, frame: DataFrame) -> DataFrame:
+        self.cached.callback(frame.unpersist)
+        return frame.persist(StorageLevel.DISK_ONLY)
+
+    def _alarms(self, records: DataFrame, earlier: dict[str, Alarm]) -> dict[str, Alarm]:
+        accepted = self.scored
+        if any(own.symptom == "were rejected" for own in self.flagged):
+            # What an earlier run read of a growing file must not water down tonight's share.
+            counts = records.where("new_file and reason is null").groupBy("source", "file").count().collect()
+            in_new_files = Counter[Origin]({(source, file): count for source, file, count in counts})
+            accepted = accepted | (in_new_files - self.refused)
+        alarms = find_alarms(self.flagged, self.scored, accepted, self.settings.max_rejected)
+        if earlier:
+            suspects = [(file, version) for file, alarm in earlier.items() for version in alarm.suspects]
+            left = self.spark.createDataFrame(suspects, "file string, version long")
+            for [file] in records.join(left, ["file", "version"]).select("file").distinct().collect():
+                new = alarms.get(file, earlier[file])
+                alarms[file] = Alarm(new.message, list({*new.suspects, *earlier[file].suspects}))
+        return alarms
 
     def _unreadable_files(self, records: DataFrame) -> list[str]:
         faults = sorted(records.where(F.col("reason") == UNREADABLE_FILE).select("file", "detail").collect())
@@ -178,25 +237,39 @@ class _ScoreJob:
         self.run.problems += [fault["detail"] for fault in faults]
         return [fault["file"] for fault in faults]
 
-    def _add_documents(self, records: DataFrame, count: int, size: int) -> None:
-        run, scratch = self.run, self.writer.scratch
+    def _add_documents(self, records: DataFrame, count: int, size: int, has_changed_files: bool) -> None:
+        run, scratch, store = self.run, self.writer.scratch, self.writer.store
         partitions = max(task_slots(self.spark), size // PARTITION_BYTES)
-        distinct = records.where(F.col("reason").isNull()).select("doc_id", "key").distinct()
-        unique = distinct.count()
-        index = stored_rows(self.writer.store, "index", distinct).repartition(partitions, "doc_id")
-        pending = pending_documents(spread_documents(records, partitions), index)
+
+        def keep(frame: DataFrame) -> DataFrame:
+            return self._keep(frame.repartition(partitions, "key"))  # a cache would keep a shuffle's 200 partitions
+
+        documents = records.where(F.col("reason").isNull())
+        index = keep(planning.stored_rows(store, "index", planning.search_keys(documents)))
+        documents = planning.identified(documents, index, store, keep)
+        unique = documents.select("doc_id").distinct().count()
+        cut = planning.cut_documents(documents, store) if has_changed_files else None
+        completes = dict(zip(cut["whole"].to_pylist(), cut["doc_id"].to_pylist(), strict=True)) if cut else {}
+        pending = planning.pending_documents(spread_documents(documents, partitions), index)
         files, lacking = chunks.stage(pending, scratch, partitions)
         run.repeats, run.already_stored = count - unique, unique - lacking
         self.report(f"Read {run.read:,} records, of which {lacking:,} are to be scored.")
         for work in self._chunks(chunks.staged_work(files), lacking):
-            marked, stories = mark_reprints(self.writer.store, work)
+            completed = pa.array(map(completes.get, work["doc_id"].to_pylist()), pa.string())
+            marked, stories = mark_reprints(self.writer.store, work.append_column("completes", completed))
             scored, failures = self._score(marked)
             if len(stories):
                 self.chunk.parts.append(write_part(scratch, "stories", [stories]))
             run.scored += len(scored)
-            run.edited += len(scored["replaces"].drop_null())
+            run.edited += len(scored["replaced_model"].drop_null()) + len(scored["completes"].drop_null())
+            run.undated += scored["day"].null_count
+            run.sources = dict(Counter(run.sources) + Counter(scored["source"].fill_null("").to_pylist()))
+            self.scored += _origins(scored)
+            self.refused += _origins(work) - _origins(scored)
             run.reprints += pc.sum(scored["reprint"], min_count=0).as_py()
             run.rejected = dict(Counter(run.rejected) + failures)
+        if cut:
+            hide(self.chunk, scratch, cut, for_good=False)
 
     def _chunks(self, work: Iterable[pa.Table], total: int | None) -> Iterator[pa.Table]:
         """Publishes each chunk when the next one begins."""
@@ -217,52 +290,50 @@ class _ScoreJob:
         scratch = self.writer.scratch
         tasks = chunks.score_work(self.spark, self.model, work, scratch, self.chunk.number)
         self.unscorable += [scratch / task.rejected.name for task in tasks if task.rejected]
+        self.flagged += [own for task in tasks for own in task.flagged]
         self.run.attitudes += sum(task.attitudes for task in tasks)
         self.run.with_attitudes += sum(task.with_attitudes for task in tasks)
         failures = Counter(reason for task in tasks for reason in task.failures.values())
         return chunks.add_scored(self.chunk, work, tasks, scratch), failures
 
-    def _add_rejected(self, records: DataFrame | None) -> int:
-        """Add the rejections that the store lacks, the model's included. Gives their number, routine ones aside."""
+    def _add_rejected(self, records: DataFrame | None) -> None:
+        """Add the rejections that the store lacks, the model's included, and flag those that are not routine."""
         if records is None and not self.unscorable:
-            return 0
-        columns = ("file", "position", "reason", "detail", "record")
-        rejected = read_parts(self.spark, self.unscorable, "rejected").select(*columns)
+            return
+        columns = ("file", "position", "reason", "detail", "record", "version", "source")
+        rejected = planning.read_parts(self.spark, [(file, None) for file in self.unscorable], REJECTED)
+        rejected = rejected.withColumns({"version": F.col("key"), "source": F.lit(None).cast("string")}).select(
+            *columns
+        )
         if records is not None:
-            rejected = rejected.union(records.where(F.col("reason") != UNREADABLE_FILE).select(*columns))
-        rejected = with_rejection_keys(rejected)
-        stored = stored_rows(self.writer.store, "rejected", rejected)
-        new = rejected.join(stored, "key", "left_anti").withColumn("run", F.lit(self.run.id))
+            rejected = rejected.union(
+                records.where(~F.col("reason").isin(UNREADABLE_FILE, PRIVATE_CHAT)).select(*columns)
+            )
+        new = rejected = planning.with_rejection_keys(rejected)
+        for table in ("rejected", "withdrawn"):
+            stored = planning.stored_rows(self.writer.store, table, rejected.select("key"), ["key"])
+            new = new.join(stored, "key", "left_anti")
         scratch = self.writer.scratch
 
         def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            reasons: Counter[str] = Counter()
+            flagged = []
 
             def counted() -> Iterator[pa.Table]:
                 for batch in batches:
-                    reasons.update(batch["reason"].to_pylist())
+                    unusual = batch.filter(~pc.field("reason").isin(ROUTINE_REASONS)).to_pylist()
+                    flagged.extend(tally(("were rejected", r["source"], r["file"], r["version"]) for r in unusual))
                     yield pa.Table.from_batches([batch])
 
             part = write_part(scratch, "rejected", counted())
-            unusual = sum(count for reason, count in reasons.items() if reason not in ROUTINE_REASONS)
             if part.rows:
-                yield pa.record_batch({"part": [part.model_dump_json()], "unusual": [unusual]})
+                yield pa.record_batch({"written": [pickle.dumps((part, flagged))]})
 
-        written = new.sortWithinPartitions("file", "position").mapInArrow(write, "part string, unusual long").collect()
-        self.chunk.parts += [Part.model_validate_json(row["part"]) for row in written]
+        ordered = new.withColumn("run", F.lit(self.run.id)).sortWithinPartitions("file", "position")
+        for [written] in ordered.mapInArrow(write, "written binary").collect():
+            part, flagged = pickle.loads(written)
+            self.chunk.parts.append(part)
+            self.flagged += flagged
         self.unscorable = []
-        return sum(row["unusual"] for row in written)
-
-    def _check_share(self, rejected: int, accepted: int) -> None:
-        limit = self.settings.max_rejected
-        if limit is None:
-            # A share says little about a handful of records, unless none of them was any good.
-            limit = 1 if rejected < FEW_REJECTED and accepted else USUAL_REJECTED_SHARE
-        if rejected > limit * (rejected + accepted):
-            self.run.problems.append(
-                f"{rejected:,} of {rejected + accepted:,} new records were rejected, which is over {limit:.0%}. "
-                "`attitudes export --table rejected` shows them, and --max-rejected sets the limit."
-            )
 
     def _publish(self) -> None:
         if self.chunk.parts:

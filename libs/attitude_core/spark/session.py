@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyspark
 from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
@@ -16,6 +17,7 @@ from pyspark.sql import SparkSession
 from attitude_core.errors import AttitudesError
 
 MIN_JAVA = 17
+MIN_SPARK = (4, 1)
 HOW_TO_GET_JAVA = (
     "Install it with `apt install default-jre-headless`, `brew install openjdk@17` or "
     "`conda install -c conda-forge openjdk=17`, then put `java` on PATH or set JAVA_HOME."
@@ -44,10 +46,12 @@ LOCAL_DEFAULTS = {
 @contextmanager
 def spark_session(name: str, master: str | None = None) -> Iterator[SparkSession]:
     """With no `master`, that of spark-submit or else local[*]. A session that is already active is used and left on."""
+    check_spark(pyspark.__version__)
     active = SparkSession.getActiveSession()
     try:
         spark = active or _start(name, master)
         try:
+            check_spark(spark.version)
             yield spark
         finally:
             if active is None:
@@ -69,6 +73,17 @@ def temporary_setting(spark: SparkSession, key: str, value: str) -> Iterator[Non
         spark.conf.unset(key) if earlier is None else spark.conf.set(key, earlier)
 
 
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def check_spark(version: str) -> None:
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < MIN_SPARK:
+        raise AttitudesError(
+            f"attitudes needs Spark {MIN_SPARK[0]}.{MIN_SPARK[1]} or later, and this is Spark {version}."
+        )
+
+
 def check_java() -> None:
     java = str(Path(os.environ["JAVA_HOME"], "bin", "java")) if os.environ.get("JAVA_HOME") else "java"
     try:
@@ -85,7 +100,7 @@ def check_java() -> None:
 
 
 def _start(name: str, master: str | None) -> SparkSession:
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it, and has found Java already
+    if not is_submitted():  # spark-submit has found Java already
         check_java()
         os.environ["SPARK_SUBMIT_OPTS"] = f"{JAVA_OPTIONS} {os.environ.get('SPARK_SUBMIT_OPTS', '')}"
     # Only a running JVM knows what spark-submit and spark-defaults.conf have set.
@@ -106,7 +121,7 @@ def _start(name: str, master: str | None) -> SparkSession:
 def _cause(error: PySparkException | Py4JJavaError) -> str:
     """The line that says what went wrong, out of a worker's traceback or the JVM's."""
     text = str(error)
-    ours = re.search(rf"^\S*\b{AttitudesError.__name__}: (.+)", text, re.MULTILINE)
+    ours = re.search(r"^attitude_core\.[\w.]+Error: (.+)", text, re.MULTILINE)
     if ours:
         return ours[1]
     causes = re.findall(r"^(?:Caused by: |: )?([\w.]+(?:Error|Exception)\b.*)", text, re.MULTILINE)

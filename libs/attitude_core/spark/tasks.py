@@ -1,6 +1,7 @@
 """Running a list of tasks on the executors, for work that reads and writes its own files."""
 
 import pickle
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -13,22 +14,22 @@ Task = TypeVar("Task")
 
 def task_slots(spark: SparkSession) -> int:
     """How many tasks can run at once, with the executors that have joined so far."""
-    return max(1, spark.sparkContext.defaultParallelism // int(spark.conf.get("spark.task.cpus", "1") or 1))
+    return max(1, int(spark.sparkContext.defaultParallelism / float(spark.conf.get("spark.task.cpus", "1") or 1)))
 
 
 def map_tasks(
     spark: SparkSession, tasks: Sequence[Task], work: Callable[[Task], Iterable[pa.Table]], schema: pa.Schema
 ) -> DataFrame:
     """A DataFrame with a partition for each task. Spark may run a task more than once."""
+    if not tasks:
+        return spark.createDataFrame(schema.empty_table(), from_arrow_schema(schema))
+    # As rows they would be part of a task's description, which Spark limits to 128 MiB: a million file names.
+    sent = spark.sparkContext.broadcast([zlib.compress(pickle.dumps(task), 1) for task in tasks])
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            for task in batch["task"].to_pylist():
-                for table in work(pickle.loads(task)):
+            for number in batch["id"].to_pylist():
+                for table in work(pickle.loads(zlib.decompress(sent.value[number]))):
                     yield from table.select(schema.names).cast(schema).to_batches()
 
-    rows = pa.table(
-        {"number": pa.array(range(len(tasks)), pa.int32()), "task": pa.array(map(pickle.dumps, tasks), pa.binary())}
-    )
-    spread = spark.createDataFrame(rows).repartitionById(max(1, len(tasks)), "number")
-    return spread.mapInArrow(run, from_arrow_schema(schema))
+    return spark.range(0, len(tasks), numPartitions=len(tasks)).mapInArrow(run, from_arrow_schema(schema))

@@ -112,7 +112,7 @@ class ShippedModel:
         from attitude_core.models.extractor import Extractor  # the driver needs no torch
 
         task = TaskContext.get()
-        threads = task.cpus() if task else 1
+        threads = max(1, int(task.cpus())) if task else 1
         gpus = task.resources().get("gpu") if task else None
         device = f"cuda:{gpus.addresses[0]}" if gpus else "cpu"
         key = self.id, threads, device

@@ -1,6 +1,6 @@
 """The store's format. Stores outlive releases: nothing here may change its meaning, the hashes included.
 
-Format 2 only added fields to `documents`. A part that format 1 wrote is read with nulls in their place.
+Format 2 only added columns, tables and checksums. A part that format 1 wrote is read with nulls in their place.
 """
 
 from datetime import date, datetime
@@ -8,13 +8,16 @@ from hashlib import blake2b
 from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import pyarrow as pa
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
+from attitude_core.io.secrets import PublicText
 from attitude_core.records import Result
+from attitude_core.sources.news.identity import shared_id
 
 VERSION = 2
 MARKER = "attitudes-store.json"
 MANIFEST = "chunk.json"
+CLAIM = "claim"
 
 
 def arrow_type(annotation: Any) -> pa.DataType:
@@ -60,28 +63,42 @@ REJECTED = pa.schema(
         "key": pa.int64(),
     }
 )
-# A row for each time that a document was scored, so that a run can plan without opening `documents`.
+# A row for each time that a document was scored or removed, so that a run can plan without opening `documents`.
 INDEX = pa.schema(
     {
-        "key": pa.int64(),
+        "key": pa.int64(),  # one for all the documents that came under one URL or id
         "doc_id": pa.string(),
         "version": pa.int64(),
         "versions": pa.list_(pa.int64()),  # every version that the run read, those that lost included
         "file": pa.string(),
-        "model": pa.string(),
+        "model": pa.string(),  # null for a document that is gone
         "chunk": pa.int32(),
         "replaces": pa.int32(),  # the chunk of the row that this one hides
+        "deleted": pa.bool_(),  # gone at the user's wish, so it must not come back
+        "day": pa.date32(),
     }
 )
 # The first document of each story.
 STORIES = pa.schema({"story": pa.string(), "doc_id": pa.string(), "day": pa.date32(), "signature": pa.binary()})
 # `state` stands for the file's size, its time and the reading options. It is null for a file that was not read whole.
-INPUTS = pa.schema({"file": pa.string(), "key": pa.int64(), "state": pa.int64()})
+INPUTS = pa.schema(
+    {
+        "file": pa.string(),
+        "key": pa.int64(),
+        "state": pa.int64(),
+        "alarm": pa.string(),
+        "suspects": pa.list_(pa.int64()),  # the versions of some of the records that raised the alarm
+    }
+)
+# The rejected records that were deleted.
+WITHDRAWN = pa.schema({"key": pa.int64()})
 
-TableName = Literal["documents", "rejected", "index", "stories", "inputs"]
+TableName = Literal["documents", "tombstones", "rejected", "withdrawn", "index", "stories", "inputs"]
 TABLES: dict[TableName, pa.Schema] = {
     "documents": DOCUMENTS,
+    "tombstones": DOCUMENTS,  # an empty row for each document that is gone
     "rejected": REJECTED,
+    "withdrawn": WITHDRAWN,
     "index": INDEX,
     "stories": STORIES,
     "inputs": INPUTS,
@@ -90,19 +107,33 @@ TABLES: dict[TableName, pa.Schema] = {
 
 class Marker(BaseModel):
     format_version: int
+    last_chunk: int = 0  # it is written after the chunk, so the store may have later ones
 
 
-class Part(BaseModel):
+class Record(BaseModel):
+    """It is saved with a checksum. Format 1 saved none."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Part(Record):
     """One Parquet file of a chunk."""
 
     table: TableName
     name: str
     rows: int
     days: tuple[date, date] | None = None
+    size: int | None = None
+    checksums: str | None = None
+
+    @property
+    def path(self) -> str:
+        """Tombstones lie among the documents, where they are the newest rows for any program that reads the store."""
+        return f"{'documents' if self.table == 'tombstones' else self.table}/{self.name}"
 
 
-class Chunk(BaseModel):
-    """What was published by one rename. `models` counts the current documents of the whole store, up to this chunk."""
+class Chunk(Record):
+    """What was published in one step. `models` counts the current documents of the whole store, up to this chunk."""
 
     number: int
     run: str
@@ -113,7 +144,7 @@ class Chunk(BaseModel):
     parts: list[Part] = []
 
 
-class Run(BaseModel):
+class Run(Record):
     """What a run did. `read` is the sum of `scored`, `already_stored`, `repeats` and `rejected`."""
 
     id: str
@@ -121,18 +152,22 @@ class Run(BaseModel):
     started: datetime
     seconds: float = 0
     release: str
-    inputs: list[str]
+    inputs: list[PublicText]
     options: dict[str, str] = {}
     model: str
-    model_given_as: str | None = None
+    model_given_as: PublicText | None = None
     files_read: int = 0
     files_unchanged: int = 0
     files_unreadable: int = 0
+    passed_over: dict[str, int] = {}  # files, folders and private messages, by the reason
+    passed_over_examples: dict[str, str] = {}
     read: int = 0
     scored: int = 0
     already_stored: int = 0
     repeats: int = 0
     rejected: dict[str, int] = {}
+    sources: dict[str, int] = {}  # of the documents scored; those with none are under the empty name
+    undated: int = 0
     edited: int = 0
     reprints: int = 0
     rescored: int = 0
@@ -141,7 +176,11 @@ class Run(BaseModel):
     with_attitudes: int = 0
     share_with_attitudes: float | None = None
     chunks: list[int] = []
-    problems: list[str] = []
+    problems: list[PublicText] = []
+
+
+def index_keys(doc_ids: pa.ChunkedArray) -> pa.Array:
+    return pa.array((fingerprint(shared_id(doc_id)) for doc_id in doc_ids.to_pylist()), pa.int64())
 
 
 def fingerprint(*values: str | int | None) -> int:

@@ -5,6 +5,7 @@ can't join two stories, and a thousand copies cost no more than one.
 """
 
 from datetime import date
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -18,12 +19,15 @@ from attitude_core.store.store import Store, row_groups
 MIN_SIMILARITY = 0.7
 # A chunk is compared with this many stored stories at most, which bounds its cost however large the store is.
 HORIZON = 500_000
+# A text shorter than this recurs by chance, so it joins only a story that began within DAYS_APART of it.
+SHORT_CHARS = 500
+DAYS_APART = 30
 
 
 def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table]:
     """`documents` with `story` and `reprint` added, and the stories that they start. Earlier rows come first.
 
-    Reads `doc_id`, `version`, `day` and `signature`.
+    Reads `doc_id`, `version`, `day`, `signature`, `chars` and `completes`.
     """
     stored = _candidates(store, documents)
     rows = pa.concat_tables([stored.drop_columns("story"), documents.select(["doc_id", "day", "signature"])])
@@ -34,44 +38,59 @@ def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table
     # Only the first story in a bucket is a candidate, or boilerplate would make the comparisons quadratic.
     owners = np.full(len(keys), nobody)
     firsts = np.arange(len(rows))
-    for row in range(len(rows)):
+    days = _days(rows)
+    is_short = np.concatenate([np.zeros(len(stored), bool), documents["chars"].to_numpy() < SHORT_CHARS]) & (days > 0)
+    # For the buckets of short texts, the first story of each period as well. Undated stories are in period 0.
+    watched = np.zeros(len(keys), bool)
+    watched[buckets[is_short]] = True
+    in_period: dict[tuple[int, int], int] = {}
+    for row, period in enumerate((days // DAYS_APART).tolist()):
         found = owners[buckets[row]]
         if row >= len(stored) and found.min() < nobody:
             candidates = found[found < nobody]
+            if is_short[row]:
+                near = product(buckets[row].tolist(), (0, period - 1, period, period + 1))
+                candidates = np.array([in_period[place] for place in near if place in in_period], int)
+                candidates = candidates[(days[candidates] == 0) | (abs(days[candidates] - days[row]) <= DAYS_APART)]
             alike = (signatures[candidates] == signatures[row]).sum(axis=1) >= MIN_SIMILARITY * HASHES
             if alike.any():
                 firsts[row] = candidates[alike].min()
                 continue
         owners[buckets[row]] = np.minimum(found, row)
+        for bucket in buckets[row][watched[buckets[row]]].tolist():
+            in_period.setdefault((bucket, period), row)
     firsts = firsts[len(stored) :]
 
     own = zip(documents["doc_id"].to_pylist(), documents["version"].to_pylist(), strict=True)
     names = pa.array(stored["story"].to_pylist() + [f"{fingerprint(*version) % 2**64:016x}" for version in own])
     marked = documents.append_column("story", names.take(firsts))
-    # A small edit of a story's first document is no reprint of itself.
-    marked = marked.append_column("reprint", pc.not_equal(rows["doc_id"].take(firsts), documents["doc_id"]))
+    # A small edit of a story's first document is no reprint of itself, nor is the whole of a cut one.
+    first = rows["doc_id"].take(firsts)
+    is_whole = pc.equal(first, documents["completes"]).fill_null(False)
+    marked = marked.append_column("reprint", pc.and_not(pc.not_equal(first, documents["doc_id"]), is_whole))
     return marked, marked.filter(firsts == np.arange(len(stored), len(rows))).select(STORIES.names)
 
 
 def _candidates(store: Store, documents: pa.Table) -> pa.Table:
-    """For each of the documents' buckets, the first stored story in it."""
+    """For each of the documents' buckets, the first stored story of each period in it."""
     wanted = pc.unique(pa.array(_keys(_matrix(documents["signature"])).ravel()))
     # Most keys miss, and a table of their low bits shows that faster than a hash set does.
     bits = np.uint64(2**25 - 1)
     maybe = np.zeros(int(bits) + 1, bool)
     maybe[wanted.to_numpy() & bits] = True
     wanted = np.sort(wanted.to_numpy())
-    taken = np.zeros(len(wanted), bool)
+    taken: set[int] = set()
     found = [STORIES.empty_table()]
     for file in _nearest_files(store, documents["day"]):
         for stories in row_groups(file):
             keys = _keys(_matrix(stories["signature"]))
             rows, columns = np.nonzero(maybe[keys & bits])
-            keys, first = np.unique(keys[rows, columns], return_index=True)
-            places = np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)
-            hits = (wanted[places] == keys) & ~taken[places]
-            taken[places[hits]] = True
-            found.append(stories.take(np.unique(rows[first[hits]])))
+            places = np.searchsorted(wanted, keys := keys[rows, columns]).clip(max=len(wanted) - 1)
+            rows, places = rows[hits := wanted[places] == keys], places[hits]
+            slots, first = np.unique(_days(stories)[rows] // DAYS_APART * len(wanted) + places, return_index=True)
+            is_free = np.array([slot not in taken for slot in slots.tolist()], bool)
+            taken.update(slots.tolist())
+            found.append(stories.take(np.unique(rows[first[is_free]])))
     return pa.concat_tables(found)
 
 
@@ -95,6 +114,11 @@ def _nearest_files(store: Store, days: pa.ChunkedArray) -> list[Location]:
         chosen.append(order)
         stories += parts[order][1].rows
     return [parts[order][0] for order in sorted(chosen)]
+
+
+def _days(rows: pa.Table) -> np.ndarray:
+    """Days since year 1, and 0 for none."""
+    return np.asarray(pc.add(rows["day"].cast(pa.int32()), date(1970, 1, 1).toordinal()).fill_null(0), np.int64)
 
 
 def _matrix(signatures: pa.ChunkedArray) -> np.ndarray:

@@ -23,11 +23,11 @@ _OFFSETS = _draws.randint(0, 2**32, (HASHES, 1), np.uint32)
 
 def signature(title: str, text: str) -> bytes:
     """The low 16 bits of each minimum."""
-    words = _words(without_notices(text[:SIGNED_CHARS]))  # a shared legal banner makes no reprint
-    if len(words) < MIN_TEXT_WORDS:
-        words = _words(title) + words or [f"{title} {text}".encode()]
-    hashes = np.zeros(max(len(words), 3), np.uint32)
-    hashes[: len(words)] = np.fromiter(map(crc32, words), np.uint32, len(words))
+    found = words(without_notices(text[:SIGNED_CHARS]))  # a shared legal banner makes no reprint
+    if len(found) < MIN_TEXT_WORDS:
+        found = words(title) + found or [f"{title} {text}".encode()]
+    hashes = np.zeros(max(len(found), 3), np.uint32)
+    hashes[: len(found)] = np.fromiter(map(crc32, found), np.uint32, len(found))
     shingles = hashes[:-2] * np.uint32(0x9E3779B1) + hashes[1:-1] * np.uint32(0x85EBCA77) + hashes[2:]
     for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):  # MurmurHash3's last step
         shingles = (shingles ^ shingles >> shift) * np.uint32(factor)
@@ -36,7 +36,7 @@ def signature(title: str, text: str) -> bytes:
     return bytes(permuted.min(axis=1).astype("<u2").tobytes())
 
 
-def _words(text: str) -> list[bytes]:
+def words(text: str) -> list[bytes]:
     """Runs of letters, digits and underscores, in lower case, without ё, as UTF-8."""
     text = text[:SIGNED_CHARS]
     plain = _MARKUP.sub(" ", text) if "<" in text or "&" in text else text

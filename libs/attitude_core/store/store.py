@@ -11,7 +11,10 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, ValidationError
 
 from attitude_core.errors import AttitudesError
+from attitude_core.io.checksums import CheckedFile, DamageError, unsealed
 from attitude_core.io.location import Location
+from attitude_core.io.secrets import without_secrets
+from attitude_core.sources.news.privacy import without_personal_details
 from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -29,14 +32,14 @@ class Store:
         root = uri if isinstance(uri, Location) else Location.parse(uri)
         if not is_store(root):
             raise AttitudesError(f"{root} is not a store: it has no {MARKER}. `attitudes score --out` writes stores.")
-        version = format_version(root)
-        if version > VERSION:
+        marker = read_record(root / MARKER, Marker)
+        if (version := marker.format_version) > VERSION:
             raise AttitudesError(
                 f"{root} has store format {version}, and this release reads up to format {VERSION}. Upgrade attitudes."
             )
         chunks = []
-        for number in range(last_chunk_number(root), 0, -1):
-            chunks.append(_read_record(chunk_folder(root, number) / MANIFEST, Chunk))
+        for number in range(max(last_chunk_number(root), marker.last_chunk), 0, -1):
+            chunks.append(read_record(chunk_folder(root, number) / MANIFEST, Chunk))
             if chunks[-1].compacted:
                 break
         return cls(root, tuple(reversed(chunks)))
@@ -52,26 +55,29 @@ class Store:
 
     def documents(self, columns: Sequence[str] | None = None) -> pa.RecordBatchReader:
         """The newest version of each document, with the columns of `format.DOCUMENTS`."""
-        names = list(columns or TABLES["documents"].names)
-        schema = pa.schema([TABLES["documents"].field(name) for name in names])
+        schema = table_schema("documents", columns)
 
         def batches() -> Iterator[pa.RecordBatch]:
             for file, replaced in self.document_files():
-                for group in row_groups(file, list({*names, "doc_id"})):
+                for group in row_groups(file, list({*schema.names, "doc_id"})):
                     if len(replaced):
                         group = group.filter(pc.invert(pc.is_in(group["doc_id"], replaced)))
-                    yield from conformed(group, schema).to_batches(max_chunksize=1024)
+                    yield from _public(conformed(group, schema)).to_batches(max_chunksize=1024)
 
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def rejected(self) -> pa.RecordBatchReader:
-        batches = (batch for group in self.scan("rejected") for batch in group.to_batches(max_chunksize=1024))
-        return pa.RecordBatchReader.from_batches(TABLES["rejected"], batches)
+        def batches() -> Iterator[pa.RecordBatch]:
+            withdrawn = self.table("withdrawn")["key"]
+            for group in self.scan("rejected"):
+                yield from group.filter(pc.invert(pc.is_in(group["key"], withdrawn))).to_batches(max_chunksize=1024)
+
+        return pa.RecordBatchReader.from_batches(TABLES["rejected"], batches())
 
     def runs(self) -> list[Run]:
         """The records of all runs, oldest first."""
         folder = self.root / "runs"
-        runs = [_read_record(folder / name, Run) for name in folder.names() if name.endswith(".json")]
+        runs = [read_record(folder / name, Run) for name in folder.names() if name.endswith(".json")]
         return sorted(runs, key=lambda run: run.started)
 
     def parts(self, table: TableName) -> Iterator[tuple[Location, Part]]:
@@ -80,9 +86,18 @@ class Store:
             yield from self._parts(chunk, table)
 
     def scan(self, table: TableName, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        """All rows as they were written, a row group at a time."""
-        for file, _ in self.parts(table):
-            yield from row_groups(file, columns)
+        """All rows, those that were replaced too, a row group at a time."""
+        for file, part in self.parts(table):
+            for group in row_groups(file, columns):
+                group = conformed(group, table_schema(table, columns))
+                yield group if part.checksums else _public(group)
+
+    def table(self, table: TableName, columns: Sequence[str] | None = None) -> pa.Table:
+        return pa.concat_tables([table_schema(table, columns).empty_table(), *self.scan(table, columns)])
+
+    def all_files(self) -> list[CheckedFile]:
+        """The files of all tables, oldest first."""
+        return [self._file(chunk, part) for chunk in self.chunks for part in chunk.parts]
 
     def document_files(self) -> Iterator[tuple[Location, pa.Array]]:
         """Each file of documents, with the ids in its chunk that later chunks have replaced."""
@@ -102,7 +117,11 @@ class Store:
     def _parts(self, chunk: Chunk, table: TableName) -> Iterator[tuple[Location, Part]]:
         for part in chunk.parts:
             if part.table == table and part.rows:
-                yield chunk_folder(self.root, chunk.number) / table / part.name, part
+                yield self._file(chunk, part), part
+
+    def _file(self, chunk: Chunk, part: Part) -> CheckedFile:
+        file = chunk_folder(self.root, chunk.number) / part.path
+        return CheckedFile(file.filesystem, file.path, part.rows, part.size, part.checksums)
 
 
 def is_store(root: Location) -> bool:
@@ -110,7 +129,7 @@ def is_store(root: Location) -> bool:
 
 
 def format_version(root: Location) -> int:
-    return _read_record(root / MARKER, Marker).format_version
+    return read_record(root / MARKER, Marker).format_version
 
 
 def chunk_folder(root: Location, number: int) -> Location:
@@ -128,8 +147,15 @@ def row_groups(file: Location, columns: Sequence[str] | None = None) -> Iterator
         with file.parquet() as parquet:
             for group in range(parquet.num_row_groups):
                 yield parquet.read_row_group(group, columns, use_threads=False)
-    except (FileNotFoundError, pa.ArrowInvalid) as error:
-        raise _damaged(file, error) from error
+    except (pa.ArrowInvalid, OSError) as error:
+        # Arrow reports a page that it can't decode as an OSError with no number.
+        if isinstance(error, OSError) and (error.errno or not file.renames_folders):
+            raise OSError(f"Can't read {file}: {error}") from error
+        raise DamageError(file) from error
+
+
+def table_schema(table: TableName, columns: Sequence[str] | None = None) -> pa.Schema:
+    return pa.schema(map(TABLES[table].field, columns or TABLES[table].names))
 
 
 def conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -139,16 +165,18 @@ def conformed(rows: pa.Table, schema: pa.Schema) -> pa.Table:
     return rows.select(schema.names).cast(schema)
 
 
-def _read_record(file: Location, kind: type[Record]) -> Record:
+def read_record(file: Location, kind: type[Record]) -> Record:
     try:
-        return kind.model_validate_json(file.read_bytes())
+        return kind.model_validate_json(unsealed(file.read_bytes(), file))
     except (FileNotFoundError, ValidationError) as error:
-        raise _damaged(file, error) from error
+        raise DamageError(file, missing=isinstance(error, FileNotFoundError)) from error
 
 
-def _damaged(file: Location, error: Exception) -> AttitudesError:
-    if isinstance(error, FileNotFoundError):
-        return AttitudesError(
-            f"{file} is missing. If the store was being compacted, try again. If not, restore it from a backup."
-        )
-    return AttitudesError(f"{file} is damaged. Restore it from a backup, or score the archive into a new store.")
+def _public(rows: pa.Table) -> pa.Table:
+    """Format 1 stored URIs and rejected records as they were given."""
+    for name, clean in {"file": without_secrets, "detail": without_secrets, "record": without_personal_details}.items():
+        if name in rows.column_names:
+            values = pc.unique(rows[name].drop_null())
+            cleaned = pa.array(map(clean, values.to_pylist()), pa.string()).take(pc.index_in(rows[name], values))
+            rows = rows.set_column(rows.column_names.index(name), name, cleaned)
+    return rows

@@ -1,4 +1,7 @@
-"""Adding to a store. There are no locks: a chunk takes the next number by a rename, which only one writer can win."""
+"""Adding to a store.
+
+There are no locks. A chunk takes the next number by a rename or a conditional write, which only one writer can win.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,9 +13,19 @@ import pyarrow.compute as pc
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write, publish
+from attitude_core.io.checksums import measure, sealed
+from attitude_core.io.conditional import create_once
 from attitude_core.io.location import Location
-from attitude_core.store.format import MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
-from attitude_core.store.store import Store, chunk_folder, format_version, is_store, last_chunk_number
+from attitude_core.store.format import CLAIM, MANIFEST, MARKER, TABLES, VERSION, Chunk, Marker, Part, Run, TableName
+from attitude_core.store.store import (
+    Store,
+    chunk_folder,
+    conformed,
+    format_version,
+    is_store,
+    last_chunk_number,
+    read_record,
+)
 
 _FOUND_IN_EMPTY_FOLDERS = (UNFINISHED_PREFIX, "lost+found", ".DS_Store")
 
@@ -36,11 +49,40 @@ def open_or_create(root: Location) -> Store:
             f"{root} is not a store and holds something else, such as {names[0]}. "
             "Give a new folder, an empty one or a store."
         )
-    return Store.open(root)
+    return caught_up(Store.open(root))
 
 
-def _write_marker(root: Location) -> None:
-    atomic_write(root / MARKER, Marker(format_version=VERSION).model_dump_json().encode())
+def caught_up(store: Store) -> Store:
+    """The store for a writer to start from: with the chunk that an earlier one claimed before it was killed."""
+    if store.root.renames_folders or not (chunk_folder(store.root, store.last_number + 1) / CLAIM).exists():
+        return store
+    _finish_claimed(store.root, store.last_number + 1)
+    return Store.open(store.root)
+
+
+def _finish_claimed(root: Location, number: int) -> str:
+    """Copy into place the staged chunk that the claim names, and give its run. Several writers may do so at once."""
+    folder = chunk_folder(root, number)
+    run = (folder / CLAIM).read_bytes().decode()
+    staged = _staged(root, run, number)
+    try:
+        paths = [part.path for part in read_record(staged / MANIFEST, Chunk).parts]
+        for stray in set(folder.files()) - {*paths, CLAIM, MANIFEST}:  # format 1 left these when it was killed
+            root.filesystem.delete_file((folder / stray).path)
+        for path in (*paths, MANIFEST):
+            root.filesystem.copy_file((staged / path).path, (folder / path).path)
+    except (OSError, AttitudesError):
+        if not (folder / MANIFEST).exists():  # or else another has finished, and cleared up
+            raise
+    return run
+
+
+def _staged(root: Location, run: str, number: int) -> Location:
+    return root / "_staging" / run / f"chunk-{number}"
+
+
+def _write_marker(root: Location, last_chunk: int = 0) -> None:
+    atomic_write(root / MARKER, Marker(format_version=VERSION, last_chunk=last_chunk).model_dump_json().encode())
 
 
 def new_run_id() -> str:
@@ -52,7 +94,18 @@ def save_run(root: Location, run: Run) -> None:
     run.seconds = round((datetime.now(UTC) - run.started).total_seconds(), 2)
     if run.scored + run.rescored:
         run.share_with_attitudes = round(run.with_attitudes / (run.scored + run.rescored), 4)
-    atomic_write(root / "runs" / f"{run.id}.json", run.model_dump_json(indent=2).encode())
+    _write_run(root, Run.model_validate(run.model_dump()))  # validation drops any secret
+
+
+def rewrite_runs(store: Store) -> None:
+    """Give the records of format 1 a checksum, and drop their secrets."""
+    for run in store.runs():
+        if "sources" not in run.model_fields_set:
+            _write_run(store.root, run)
+
+
+def _write_run(root: Location, run: Run) -> None:
+    atomic_write(root / "runs" / f"{run.id}.json", sealed(run.model_dump_json(indent=2)))
 
 
 def write_part(scratch: Location, table: TableName, groups: Iterable[pa.Table]) -> Part:
@@ -61,11 +114,13 @@ def write_part(scratch: Location, table: TableName, groups: Iterable[pa.Table]) 
     schema = TABLES[table]
     with (scratch / name).parquet_writer(schema) as writer:
         for group in (group for group in groups if len(group)):
-            writer.write_table(group.select(schema.names).cast(schema))
+            writer.write_table(conformed(group, schema))
             rows += len(group)
-            if "day" in schema.names:
+            if "day" in group.column_names:
                 days += [day for day in pc.min_max(group["day"]).as_py().values() if day]
-    return Part(table=table, name=name, rows=rows, days=(min(days), max(days)) if days else None)
+    size, checksums = measure(scratch / name)
+    span = (min(days), max(days)) if days else None
+    return Part(table=table, name=name, rows=rows, days=span, size=size, checksums=checksums)
 
 
 class Writer:
@@ -75,8 +130,11 @@ class Writer:
         self.store = store
         self.run = run
         self.scratch = store.root / "_staging" / run
+        self.may_hold_claim = False  # then the next writer needs the scratch folder
 
-    def new_chunk(self, model: str) -> Chunk:
+    def new_chunk(self, model: str | None = None) -> Chunk:
+        """A chunk that scores nothing has the model of the one before it."""
+        model = model or self.store.chunks[-1].model
         return Chunk(number=self.store.last_number + 1, run=self.run, model=model, models=self.store.models)
 
     def is_overtaken(self) -> bool:
@@ -87,21 +145,33 @@ class Writer:
         if chunk.compacted or chunk.number == 1:
             # Other programs find the tables by a glob, which must match a file even when a table is empty.
             chunk.parts += [write_part(self.scratch, table, []) for table in ("documents", "rejected")]
-        staged = (self.scratch / f"chunk-{chunk.number}").create()
+        staged = _staged(root, self.run, chunk.number).create()
         for order, part in enumerate(chunk.parts):
             written, part.name = self.scratch / part.name, f"part-{order:05d}.parquet"
-            written.move((staged / part.table).create() / part.name)
-        (staged / MANIFEST).write_bytes(chunk.model_dump_json().encode())
+            (staged / part.path).parent.create()
+            written.move(staged / part.path)
+        (staged / MANIFEST).write_bytes(sealed(chunk.model_dump_json()))
         if format_version(root) < VERSION:
             _write_marker(root)  # first, or an earlier release could compact the new fields away
         # Whoever has a scratch folder by now has opened the store before this chunk, and so can never publish.
         rivals = [name for name in self.scratch.parent.names() if name != self.run]
-        if self.is_overtaken() or not publish(staged, chunk_folder(root, chunk.number), MANIFEST):
+        if self.is_overtaken() or not self._take_number(staged, chunk.number):
             raise OvertakenError(root)
         self.store = Store(root, (chunk,) if chunk.compacted else (*self.store.chunks, chunk))
+        _write_marker(root, chunk.number)
         for name in rivals:
             with suppress(OSError):  # a rival that is still writing; it clears up after itself
                 (self.scratch.parent / name).delete()
+
+    def _take_number(self, staged: Location, number: int) -> bool:
+        root = self.store.root
+        if root.renames_folders:
+            return publish(staged, chunk_folder(root, number), MANIFEST)
+        self.may_hold_claim = True
+        create_once(chunk_folder(root, number) / CLAIM, self.run.encode())
+        winner = _finish_claimed(root, number)
+        self.may_hold_claim = False
+        return winner == self.run
 
 
 @contextmanager
@@ -117,4 +187,5 @@ def writing(store: Store, run: str) -> Iterator[Writer]:
         raise
     finally:
         with suppress(OSError):
-            writer.scratch.delete()
+            if not writer.may_hold_claim:
+                writer.scratch.delete()

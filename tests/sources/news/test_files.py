@@ -1,10 +1,13 @@
 import os
+import re
+from urllib.parse import unquote
 
 import pytest
 from pyarrow.fs import LocalFileSystem, SubTreeFileSystem
 
 from attitude_core.errors import AttitudesError
-from attitude_core.sources.news import ReadOptions, files, list_files, read_file
+from attitude_core.io import location
+from attitude_core.sources.news import ReadOptions, list_files, read_file
 
 NEWS = ["2024/a.csv", "2024/май/б 100%.jsonl", "c [1].txt", "d.xlsx", "export/result.json"]
 CLUTTER = ["_SUCCESS", ".git/x.json", "~$d.xlsx", "Thumbs.db", "README.md", "a.csv._COPYING_", "export/files/x.pdf"]
@@ -15,6 +18,7 @@ def folder(tmp_path):
     for name in NEWS + CLUTTER:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text('{"text": "Выдумка"}', "utf-8")
+    (tmp_path / "export/result.json").write_text('{"type": "public_channel", "messages": []}')
     return tmp_path
 
 
@@ -40,7 +44,7 @@ def test_a_listed_uri_can_be_listed_and_read(folder):
     path = folder / NEWS[1]
     os.utime(path, ns=(0, 1_700_000_000 * 10**9))
     [file] = list_files([path.as_uri()])
-    assert file == (path.as_uri(), path.stat().st_size, 1_700_000_000 * 10**9)
+    assert file == (path.as_uri(), path.stat().st_size, 1_700_000_000 * 10**9, None)
     assert [(d.text, d.file) for d in read_file(file, ReadOptions())] == [("Выдумка", file.uri)]
 
 
@@ -50,17 +54,37 @@ def test_an_input_that_matches_nothing_is_an_error(folder, name):
         list(list_files([str(folder / name)]))
 
 
-def test_a_bucket_keeps_its_settings_in_each_uri(folder, monkeypatch):
+def test_a_bucket_keeps_its_settings_in_each_uri_but_not_its_secrets(folder, monkeypatch):
     class Buckets:
         @staticmethod
         def from_uri(uri):
-            assert uri == "s3://2024/?region=ru"
-            return SubTreeFileSystem(str(folder), LocalFileSystem()), "2024"
+            path = re.fullmatch(r"s3://KEY:SE%2FCRET@(2024.*)\?region=ru&sig=SECRET", uri)[1]
+            return SubTreeFileSystem(str(folder), LocalFileSystem()), unquote(path)
 
-    monkeypatch.setattr(files, "FileSystem", Buckets)
-    [file] = list_files(["s3a://2024/?.csv?region=ru"])
+    monkeypatch.setattr(location, "FileSystem", Buckets)
+    [file] = list_files(["s3a://KEY:SE/CRET@2024/?.csv?region=ru&sig=SECRET"])
     assert file.uri == "s3://2024/a.csv?region=ru"
-    assert [document.text for document in read_file(file, ReadOptions())] == ["Выдумка"]
+    assert [(d.text, d.file) for d in read_file(file, ReadOptions())] == [("Выдумка", file.uri)]
+    with pytest.raises(AttitudesError, match=r"matches s3://2024/absent\?region=ru\. Give"):
+        list(list_files(["s3://KEY:SE/CRET@2024/absent?region=ru&sig=SECRET"]))
+    assert "CRET" not in repr(file)
+
+
+def test_what_is_passed_over_is_named_with_its_reason(tmp_path):
+    odd = os.fsdecode("новости.json".encode("cp1251"))
+    for name in ("result.json", "files/a.json", "_2023/a.json", odd):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text('{"text": "Выдумка"}', "utf-8")
+    for name, target in {"gone": "absent", "self": "self", "files/up": "..", "files/root": "../.."}.items():
+        (tmp_path / name).symlink_to(target)
+    passed = {}
+    files = list(list_files([str(tmp_path)], lambda reason, name: passed.update({name.rpartition("/")[2]: reason})))
+    assert [document.text for file in files for document in read_file(file, ReadOptions())] == ["Выдумка"] * 3
+    assert passed == {
+        "_2023": "name starts with . or _",
+        **dict.fromkeys(("gone", "self"), "broken link or special file"),
+        **dict.fromkeys(("up", "root"), "link that loops"),
+    }
 
 
 def test_a_file_that_has_gone_is_an_error(folder):

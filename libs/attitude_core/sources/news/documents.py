@@ -70,11 +70,7 @@ class DocumentBuilder:
 
         url = _label(fields, columns.url)
         address = identity.parse_url(url) if url else None
-        source = _label(fields, columns.source) or self._folder_source
-        if source is None:
-            source = address.source if address else None
-        elif source.startswith("http") and (site := identity.parse_url(source)):
-            source = site.source
+        source = self._source(fields, columns, address)
         try:
             date = self._date(row, columns, url)
         except AmbiguousDateError:
@@ -89,6 +85,17 @@ class DocumentBuilder:
             doc_id = identity.id_from_content(title, text, source, date)
         others = other_columns(fields, _other_names(tuple(fields), columns))
         return Document(doc_id, url, title, text, date, source, self._file, others or None)
+
+    def source(self, row: Row) -> str | None:
+        url = _label(row.fields, (columns := self._columns(row)).url)
+        return self._source(row.fields, columns, identity.parse_url(url) if url else None)
+
+    def _source(self, fields: dict[str, Any], columns: Columns, address: identity.Address | None) -> str | None:
+        source = _label(fields, columns.source) or self._folder_source
+        if source is None:
+            return address.source if address else None
+        site = identity.parse_url(source) if source.startswith("http") else None
+        return site.source if site else source
 
     def _columns(self, row: Row) -> Columns:
         return self._find_columns(tuple(row.fields), row.fixed)

@@ -19,6 +19,7 @@ _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|yclid|ysclid)=")
 # An escaped delimiter means something else than a plain one, so only other escapes are undone.
 _ESCAPED_DELIMITER = re.compile(r"%(2[356bf]|3[df])", re.I)
 _CHANNEL_PAGE = re.compile(r"/(?:s/)?(?P<channel>c/\d+|\w+)(?P<post>/.+)?")
+ID_SEPARATOR = "~"
 
 
 class Address(NamedTuple):
@@ -59,6 +60,15 @@ def id_from_content(title: str, text: str, source: str | None, date: datetime | 
     """The same words from another outlet, or on another day, are another publication."""
     day = date.date().isoformat() if date else ""
     return _digest("text", _squeeze(source or "").casefold(), day, _squeeze(title), _squeeze(text))
+
+
+def further_id(shared: str, version: int) -> str:
+    """For a different article under a URL or id that is taken. `version` is that of its first record."""
+    return f"{shared}{ID_SEPARATOR}{version % 2**64:016x}"
+
+
+def shared_id(doc_id: str) -> str:
+    return doc_id.partition(ID_SEPARATOR)[0]
 
 
 def _squeeze(text: str) -> str:

@@ -12,7 +12,7 @@ from attitude_core.limits import MAX_RECORD_BYTES
 from attitude_core.sources.news import telegram
 from attitude_core.sources.news.columns import find_columns
 from attitude_core.sources.news.json_lines import LENIENT, as_row
-from attitude_core.sources.news.records import Row
+from attitude_core.sources.news.records import PRIVATE_CHAT, Row
 from attitude_core.sources.news.streams import OpenText
 from attitude_core.sources.options import ReadOptions
 
@@ -38,16 +38,20 @@ class _Item(NamedTuple):
 def read_json(open_text: OpenText, options: ReadOptions) -> Iterator[Row | Fault]:
     with open_text() as text:
         owner: dict[str, Any] | None = None
+        chat: dict[str, Any] | None = None
         for position, item in enumerate(_Walker(text, options).items(), 1):
             if item.owner is not owner:
                 owner = item.owner
                 chat = None
-            if item.value is _TOO_LONG:
+            if "messages" in item.owner:
+                chat = chat or (item.owner if "type" in item.owner else _whole_owner(open_text, options, position))
+            if chat and telegram.is_private(chat) and not options.private_chats:
+                yield Fault(position, PRIVATE_CHAT, "give --private-chats to read it", "")
+            elif item.value is _TOO_LONG:
                 yield too_long(position, item.raw)
             elif has_surrogates(item.raw):
                 yield undecodable(position, item.raw)
-            elif telegram.is_message(item.value, item.owner):
-                chat = chat or (item.owner if "type" in item.owner else _whole_owner(open_text, options, position))
+            elif chat and telegram.is_message(item.value, item.owner):
                 yield telegram.read_message(position, item.value, item.raw, chat)
             else:
                 yield as_row(position, item.value, item.raw)

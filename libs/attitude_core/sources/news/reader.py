@@ -6,6 +6,7 @@ from typing import cast
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.faults import Fault, FileError
+from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.news.documents import DocumentBuilder
 from attitude_core.sources.news.files import list_files, readable_name
 from attitude_core.sources.news.probe import FIXES, Probe, ReadRows
@@ -29,7 +30,7 @@ def read_file(file: NewsFile, options: ReadOptions) -> Iterator[Document | Rejec
     name = readable_name(file.uri)
     errors = []
     try:
-        for stream in streams(file.uri):
+        for stream in streams(file.secret_uri or file.uri):
             try:
                 yield from _read_stream(stream, file.uri, options)
             except (FileError, UnicodeError, *DAMAGE) as error:
@@ -39,7 +40,7 @@ def read_file(file: NewsFile, options: ReadOptions) -> Iterator[Document | Rejec
         errors.append(f"{name} {_explain(error)}")
     if errors:
         more = f" {len(errors) - 1} more in the archive could not be read." if len(errors) > 1 else ""
-        raise AttitudesError((errors[0] + more).encode(errors="backslashreplace").decode())
+        raise AttitudesError(without_secrets(errors[0] + more).encode(errors="backslashreplace").decode())
 
 
 def _explain(error: Exception) -> str:
@@ -57,7 +58,10 @@ def _read_stream(stream: Stream, file: str, options: ReadOptions) -> Iterator[Do
     builder = DocumentBuilder(file, options, read_rows)
     for row in read_rows():
         outcome = builder.build(row) if isinstance(row, Row) else row
-        yield Rejected.of(outcome, file, stream.member) if isinstance(outcome, Fault) else outcome
+        if isinstance(outcome, Fault):
+            yield Rejected.of(outcome, file, stream.member, builder.source(row) if isinstance(row, Row) else None)
+        else:
+            yield outcome
 
 
 def _choose_reader(probe: Probe) -> ReadRows:

@@ -5,7 +5,10 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from attitude_core.io.faults import REJECTED_RECORD_CHARS, Fault
+from attitude_core.sources.news.privacy import without_personal_details
 
+# Such a record is counted, and nothing of it is kept.
+PRIVATE_CHAT = "message in a private chat"
 NOT_A_POST = "service or media message"
 # Every Telegram export has such records, so their share says nothing about the health of a run.
 ROUTINE_REASONS = frozenset({NOT_A_POST})
@@ -15,6 +18,10 @@ class NewsFile(NamedTuple):
     uri: str
     size: int
     modified_ns: int
+    secret_uri: str | None = None  # with the credentials that it was given with; only for opening it
+
+    def __repr__(self) -> str:
+        return f"NewsFile{self[:3]}"
 
 
 class Document(NamedTuple):
@@ -36,13 +43,16 @@ class Rejected(NamedTuple):
     reason: str
     detail: str
     record: str
+    source: str | None = None
 
     @classmethod
-    def of(cls, fault: Fault, file: str, member: str = "") -> "Rejected":
+    def of(cls, fault: Fault, file: str, member: str = "", source: str | None = None) -> "Rejected":
         """`member` names the file inside a zip archive."""
         detail = f"{member}: {fault.detail}" if member else fault.detail
-        record = fault.record[:REJECTED_RECORD_CHARS].rstrip("\r\n")
-        return cls(file, fault.position, fault.reason, _storable(detail), _storable(record))
+        record = without_personal_details(fault.record[:REJECTED_RECORD_CHARS].rstrip("\r\n"))
+        return cls(
+            file, fault.position, fault.reason, _storable(detail), _storable(record)[:REJECTED_RECORD_CHARS], source
+        )
 
 
 class Row(NamedTuple):

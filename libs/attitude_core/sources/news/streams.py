@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from attitude_core.io.encodings import HEAD_BYTES
 from attitude_core.io.faults import FileError
-from attitude_core.sources.news.files import is_clutter, open_file, readable_name
+from attitude_core.sources.news.files import clutter_reason, open_file, readable_name
 
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid)
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|bzip2)$")
@@ -69,7 +69,7 @@ def streams(uri: str) -> Iterator[Stream]:
             raise zipfile.BadZipFile(error) from error
         with archive:
             for member in archive.infolist():
-                if not member.is_dir() and not any(map(is_clutter, PurePosixPath(member.filename).parts)):
+                if not member.is_dir() and not any(map(clutter_reason, PurePosixPath(member.filename).parts)):
                     yield Stream(member.filename, _suffix(member.filename), partial(_open_member, archive, member))
 
 
@@ -81,7 +81,7 @@ def open_text(stream: Stream, encoding: str) -> Iterator[TextIO]:
 
 
 def _open_buffered(uri: str) -> IO[bytes]:
-    return io.BufferedReader(open_file(uri), HEAD_BYTES)
+    return io.BufferedReader(open_file(uri), HEAD_BYTES)  # type: ignore[type-var]
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

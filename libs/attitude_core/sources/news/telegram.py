@@ -1,11 +1,14 @@
 """Messages of a Telegram Desktop export."""
 
+import json
+import re
 from typing import Any
 
 from attitude_core.io.faults import Fault
 from attitude_core.sources.news.records import NOT_A_POST, Row
 
 _MESSAGE_TYPES = ("message", "service", "unsupported")
+_PRIVATE_CHAT = re.compile(r"chat$|^(?!public).*group$|^saved_messages|^replies|^verification_codes")
 _RICH_TEXT_KEYS = {"text", "title", "caption", "content"}
 
 
@@ -15,14 +18,21 @@ def is_message(value: Any, owner: dict[str, Any]) -> bool:
     return "date_unixtime" in value or value.get("type") in _MESSAGE_TYPES
 
 
+def is_private(chat: dict[str, Any]) -> bool:
+    """Any kind of chat but a channel or a public group."""
+    return _PRIVATE_CHAT.search(str(chat.get("type"))) is not None
+
+
 def read_message(position: int, message: dict[str, Any], raw: str, chat: dict[str, Any]) -> Row | Fault:
     text = _join_runs(message.get("text")) or _join_blocks(message.get("rich_message"))
+    # Messages with no text are the ones that share a contact or a place, or name a group's members.
+    stub = json.dumps({key: message[key] for key in ("id", "type", "date", "action", "media_type") if key in message})
     if message.get("type") == "service":
-        return Fault(position, NOT_A_POST, "a service message", raw)
+        return Fault(position, NOT_A_POST, "a service message", stub)
     if not text.strip():
         if message.get("rich_message"):
             return Fault(position, "empty", "no text was found in the message's rich_message", raw)
-        return Fault(position, NOT_A_POST, "the message has no text", raw)
+        return Fault(position, NOT_A_POST, "the message has no text", stub)
     # `date` is on the clock of whoever made the export, so it serves only where the Unix time is missing.
     date = message.get("date_unixtime") or message.get("date")
     name, chat_id = chat.get("name"), chat.get("id")
