@@ -22,10 +22,12 @@ setup(
     # Ranges stay wide here; constraints.txt pins the versions that are tested.
     install_requires=[
         "babel>=2.14",
+        "botocore>=1.36",  # for the conditional write on S3, which Arrow lacks
         "charset-normalizer>=3.3",
         "DAWG2>=0.9",
         "duckdb>=1.2",
         "gensim>=4.4",
+        "google-auth[requests]>=2.20",  # and for that on GCS
         "mlflow>=3.1",
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
         "networkx>=3.2",

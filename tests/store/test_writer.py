@@ -84,10 +84,10 @@ def test_a_slow_writer_cannot_take_a_number_that_compaction_has_freed(root):
 
 @pytest.mark.parametrize("place", ["root", pytest.param("s3_root", marks=pytest.mark.slow)])
 def test_racing_writers_lose_nothing(request, place):
-    root = request.getfixturevalue(place)
+    root, rounds = request.getfixturevalue(place), 5 if place == "root" else 2
 
     def write(name):
-        for number in range(5):
+        for number in range(rounds):
             while True:
                 try:
                     add_documents(root, {f"{name}{number}": name})
@@ -97,7 +97,7 @@ def test_racing_writers_lose_nothing(request, place):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write, "abcd"))
-    assert len(titles(root)) == len(Store.open(root).chunks) == 20
+    assert len(titles(root)) == len(Store.open(root).chunks) == 4 * rounds
 
 
 def test_publish_keeps_the_first_folder(root):

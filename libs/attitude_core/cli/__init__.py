@@ -23,6 +23,7 @@ from attitude_core.cli import (
 )
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
+from attitude_core.io.secrets import without_secrets
 
 app = typer.Typer(
     help="Who is for or against whom in Russian news, with the sentence that shows it.",
@@ -60,6 +61,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(args=arguments, prog_name="attitudes")
     except (AttitudesError, OSError) as error:
-        from attitude_core.io.secrets import without_secrets
-
         sys.exit(without_secrets(f"attitudes: {error}"))

@@ -10,6 +10,7 @@ import typer
 
 from attitude_core.cli.score import DAY_FORMATS
 from attitude_core.errors import AttitudesError
+from attitude_core.io.secrets import without_secrets
 
 if TYPE_CHECKING:
     from attitude_core.export.selection import Selection
@@ -89,7 +90,7 @@ def export(
         period = cast(Literal["day", "week", "month"], by.value) if by else None
         rows, unused, unmatched = export_table(store, table.value, to, aliases, timezone, semicolons, selection, period)
         warn_of_unmatched(aliases, unused, unmatched)
-    typer.echo(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {to}")
+    typer.echo(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {without_secrets(to)}")
 
 
 def select(

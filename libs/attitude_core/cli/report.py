@@ -6,6 +6,7 @@ import typer
 
 from attitude_core.cli import export
 from attitude_core.cli.score import StoreArgument
+from attitude_core.io.secrets import without_secrets
 
 
 def report(
@@ -37,4 +38,4 @@ def report(
     export.warn_of_unmatched(aliases, made.unused_aliases, made.unmatched)
     pairs = f"{made.pairs:,}" if made.pairs == made.all_pairs else f"{made.pairs:,} of {made.all_pairs:,}"
     held = f"Documents: {made.documents:,}, pairs: {pairs}, sentences: {made.quotes:,}."
-    typer.echo(f"Wrote {to} ({made.size / 1e6:.1f} MB). {held}")
+    typer.echo(f"Wrote {without_secrets(to)} ({made.size / 1e6:.1f} MB). {held}")
