@@ -8,6 +8,7 @@ import typer
 
 from attitude_core.cli.reading import with_read_options
 from attitude_core.cli.score import NEEDS_ATTENTION, PROBLEMS_SHOWN
+from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.options import ReadOptions
 
 
@@ -62,7 +63,9 @@ def collect(
 
     typer.echo(summarize(result.counts))
     if not pairs:
-        typer.echo(f"The mined list is {out.rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs.")
+        typer.echo(
+            f"The mined list is {without_secrets(out).rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs."
+        )
     unmet = [f"no searched title has {pairs}, line {p.line} ({p.subject} → {p.object})" for p in result.unmet_pairs]
     for notes in (unmet if pairs else [], result.unreadable):
         for note in notes[:PROBLEMS_SHOWN]:
