@@ -117,7 +117,7 @@ def test_a_change_of_model(news, out, other_model):
     assert Store.open(out).models == {first: 2, second: 1}
     assert run_score(news, out, model=str(other_model)).status == "ok"
 
-    write_news(news / "2.jsonl", [article(1) | {"title": EDIT["title"]}, article(4)])
+    write_news(news / "2.jsonl", [article(1) | {"title": EDIT["title"], "date": "2024-05-01"}, article(4)])
     run = run_score(news, out, model=str(other_model), rescore=True)
     assert (run.rescored, run.scored) == (2, 2)
     assert Store.open(out).models == {second: 4}

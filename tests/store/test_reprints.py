@@ -24,7 +24,6 @@ def mark(folder, documents, day=None):
             "version": [fingerprint(title, text) for _, title, text in documents],
             "day": pa.array([day] * len(documents), pa.date32()),
             "chars": [len(title + text) for _, title, text in documents],
-            "completes": pa.nulls(len(documents), pa.string()),
             "signature": [signature(title, text) for _, title, text in documents],
         }
     )

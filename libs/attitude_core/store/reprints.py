@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from attitude_core.io.location import Location
 from attitude_core.store.format import STORIES, Part, fingerprint
 from attitude_core.store.signatures import HASHES
-from attitude_core.store.store import Store, row_groups
+from attitude_core.store.store import Store, conformed, row_groups
 
 MIN_SIMILARITY = 0.7
 # A chunk is compared with this many stored stories at most, which bounds its cost however large the store is.
@@ -27,8 +27,10 @@ DAYS_APART = 30
 def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table]:
     """`documents` with `story` and `reprint` added, and the stories that they start. Earlier rows come first.
 
-    Reads `doc_id`, `version`, `day`, `signature`, `chars` and `completes`.
+    Reads `doc_id`, `version`, `day` and `signature`, and if they are there, `chars` and `completes`: the id of the
+    document that was this one's cut version.
     """
+    optional = conformed(documents, pa.schema({"chars": pa.int64(), "completes": pa.string()}))
     stored = _candidates(store, documents)
     rows = pa.concat_tables([stored.drop_columns("story"), documents.select(["doc_id", "day", "signature"])])
     signatures = _matrix(rows["signature"])
@@ -39,7 +41,7 @@ def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table
     owners = np.full(len(keys), nobody)
     firsts = np.arange(len(rows))
     days = _days(rows)
-    is_short = np.concatenate([np.zeros(len(stored), bool), documents["chars"].to_numpy() < SHORT_CHARS]) & (days > 0)
+    is_short = np.concatenate([np.zeros(len(stored), bool), optional["chars"].to_numpy() < SHORT_CHARS]) & (days > 0)
     # For the buckets of short texts, the first story of each period as well. Undated stories are in period 0.
     watched = np.zeros(len(keys), bool)
     watched[buckets[is_short]] = True
@@ -66,7 +68,7 @@ def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table
     marked = documents.append_column("story", names.take(firsts))
     # A small edit of a story's first document is no reprint of itself, nor is the whole of a cut one.
     first = rows["doc_id"].take(firsts)
-    is_whole = pc.equal(first, documents["completes"]).fill_null(False)
+    is_whole = pc.equal(first, optional["completes"]).fill_null(False)
     marked = marked.append_column("reprint", pc.and_not(pc.not_equal(first, documents["doc_id"]), is_whole))
     return marked, marked.filter(firsts == np.arange(len(stored), len(rows))).select(STORIES.names)
 
