@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 
 import pyarrow as pa
 import pytest
@@ -59,8 +60,8 @@ def test_an_ordinary_archive_loses_nothing_and_counts_nothing_twice(tmp_path):
     (news / "1.jsonl.gz").write_bytes(gzip.compress(first.read_bytes()))
     first.unlink()
     assert run_score(news, out).scored == 0
-    write_news(news / "3.jsonl", [late])
-    assert exit_code("score", news / "3.jsonl", "--out", out, "--timezone", "UTC") == 0
+    odd = write_news(news / os.fsdecode("ночь.jsonl".encode("cp1251")), [late])
+    assert exit_code("score", odd, "--out", out, "--timezone", "UTC") == 0
     assert texts(out) == expected
     assert "Тайна" not in everything_in(Location.parse(out))
     assert "Пароль" not in everything_in(Location.parse(out))

@@ -26,6 +26,11 @@ def remote_filesystem(given: str) -> tuple[FileSystem, str]:
     uri = URI.fullmatch(given)
     if uri is None:
         raise AttitudesError(f"{without_secrets(given)} is not a URI.")
+    if uri["scheme"] in ("abfs", "abfss"):
+        raise AttitudesError(
+            f"{without_secrets(given)} is on Azure, which attitudes does not support: Arrow can't move files in every "
+            "account there. Use a disk, HDFS, S3 or GCS."
+        )
     scheme = "s3" if uri["scheme"] in ("s3a", "s3n") else uri["scheme"]
     root = f"{scheme}://{quote(uri['host'] or '', safe='%@:[]')}"
     try:
@@ -61,11 +66,6 @@ class Location:
             raise AttitudesError("A folder's name is empty. Give a path or a URI.")
         if uri.startswith("file:"):
             uri = unquote(re.sub(r"^file:(//[^/]*)?", "", uri))
-        elif re.match(r"abfss?://", uri):
-            raise AttitudesError(
-                f"{without_secrets(uri)} is on Azure, where attitudes can't publish files safely. "
-                "Use a disk, HDFS, S3 or GCS."
-            )
         elif re.match(r"[a-zA-Z][\w+.-]+://", uri):
             return cls(*remote_filesystem(uri))
         return cls(LocalFileSystem(), Path(uri).expanduser().resolve().as_posix())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-# Azure writes its container before the @, and a port is no password.
+# A port is no password. Azure, which format 1 may name, writes its container before the @.
 _LOGIN = re.compile(r"(?<=://)([^\s/@:]*):(?!\d{1,5}/)[^\s@]*@")
 _SETTINGS = re.compile(r"\b((?:s3[an]?|gc?s|abfss?|hdfs)://[^\n]*?)\?(\w+=[^\s'\"]*[^\s'\".,:])")
 _HARMLESS = re.compile(r"(region|scheme|endpoint_override|allow_bucket_\w+|enable_tls|project_id|retry_limit_\w+)=")

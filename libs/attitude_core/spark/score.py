@@ -81,7 +81,7 @@ def score(
         id=new_run_id(),
         started=started,
         release=version("attitudes"),
-        inputs=list(inputs),
+        inputs=[name.encode(errors="backslashreplace").decode() for name in inputs],  # a name may not be UTF-8
         options={name: str(value) for name, value in settings.reading.model_dump(exclude_defaults=True).items()},
         model=chosen.id,
         model_given_as=settings.model,
