@@ -28,6 +28,7 @@ setup(
         "duckdb>=1.2",
         "gensim>=4.4",
         "google-auth[requests]>=2.20",  # and for that on GCS
+        "markdown-it-py>=3",
         "mlflow>=3.1",
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
         "networkx>=3.2",
@@ -46,7 +47,8 @@ setup(
         "scikit-learn>=1.4",
         "scipy>=1.13",
         "torch>=2.6",
-        "typer>=0.15",
+        "typer>=0.19",
+        "XlsxWriter>=3.1",
     ],
     extras_require={"research": RESEARCH, "labelling": LABELLING, "dev": RESEARCH + LABELLING + DEVELOPMENT},
 )

@@ -1,9 +1,11 @@
-"""Opening a report in headless Chromium, for its tests, its timing and its picture."""
+"""Opening a report in a headless browser, for its tests, its timing and its picture."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -11,16 +13,19 @@ LAPTOP = 1366, 768
 PHONE = 390, 844
 PATIENCE_MS = 180_000  # a busy machine is no failure
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
+BROWSER = os.environ.get("ATTITUDES_BROWSER", "chromium")
 
 
-def find_chromium() -> str | None:
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+def find_browser() -> str | None:
+    return next(filter(None, map(shutil.which, _PROGRAMS[BROWSER])), None)
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def launched(downloads: Path | None = None) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        options: dict[str, Any] = {"channel": "moz-firefox"} if BROWSER == "firefox" else {"args": _QUIET}
+        yield playwright[BROWSER].launch(executable_path=find_browser(), downloads_path=downloads, **options)
 
 
 @contextmanager
@@ -32,7 +37,8 @@ def opened(browser: Browser, file: Path, size: tuple[int, int] = LAPTOP, scale: 
     ) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
-        page.on("request", lambda request: faults.append(request.url) if request.url != address else None)
+        own = address, "data:", "blob:"
+        page.on("request", lambda request: None if request.url.startswith(own) else faults.append(request.url))
         page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
         page.on("pageerror", lambda error: faults.append(str(error.stack)))
         try:

@@ -7,16 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from attitude_core.cli.demo import demo
-from benchmarks.browser import chromium, opened
+from benchmarks.browser import launched, opened
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "report.png"
 SIZE, SCALE = (1280, 800), 1.25
 
 
 def photograph(report: Path) -> None:
-    with chromium() as browser, opened(browser, report, SIZE, SCALE) as page:
+    with launched() as browser, opened(browser, report, SIZE, SCALE) as page:
         page.wait_for_selector(".quote")
-        page.wait_for_selector("aside .bars .point")
         page.screenshot(path=PICTURE)
     print(f"Wrote {PICTURE} ({PICTURE.stat().st_size // 1000} KB)")
 

@@ -1,4 +1,4 @@
-"""What the report of a large store costs to build and to open.
+"""What the report of a large store costs to build and to open, and what the digest of a night costs.
 
 python -m benchmarks.report FOLDER [--documents 1000000] [--reuse-report]
 
@@ -26,7 +26,7 @@ from benchmarks.synthetic import WORDS
 
 Row = dict[str, Any]
 
-CHUNK, ROW_GROUP = 50_000, 2_000
+CHUNK, ROW_GROUP, NIGHT = 50_000, 2_000, 1_000
 START, DAYS = datetime(2020, 1, 1, tzinfo=UTC), 5 * 365
 SOURCES = [f"Выдуманное издание {number}" for number in range(1, 31)]
 SYLLABLES = [consonant + vowel for consonant in "бвгдзклмнпрстф" for vowel in "аиоу"]
@@ -36,6 +36,12 @@ Random(0).shuffle(NAMES)
 NAME_WEIGHTS = list(accumulate(1 / rank**1.1 for rank in range(2, len(NAMES) + 2)))
 SOURCE_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(SOURCES) + 1)))
 REPRINT_SHARE = 0.05
+_TIME_CLICK = """async (element) => {
+    const started = performance.now();
+    element.click();
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return Math.round(performance.now() - started);
+}"""
 
 
 def scored_document(doc_id: str, attitudes: Iterable[tuple[Any, ...]], types: dict[str, str], **fields: Any) -> Row:
@@ -69,7 +75,7 @@ def scored_document(doc_id: str, attitudes: Iterable[tuple[Any, ...]], types: di
 def add_chunk(store: Path, groups: Iterable[list[Row]]) -> None:
     with writing(open_or_create(Location.parse(store)), "invented") as writer:
         chunk = writer.new_chunk("invented")
-        tables = (pa.Table.from_pylist(group, DOCUMENTS) for group in groups)
+        tables = (pa.Table.from_pylist([row | {"chunk": chunk.number} for row in group], DOCUMENTS) for group in groups)
         chunk.parts.append(write_part(writer.scratch, "documents", tables))
         chunk.models = chunk.models | {"invented": chunk.models.get("invented", 0) + chunk.parts[0].rows}
         writer.publish(chunk)
@@ -98,24 +104,22 @@ def invented(numbers: range, total: int) -> list[Row]:
 
 
 def time_page(file: Path) -> None:
-    from benchmarks.browser import chromium, opened
+    from benchmarks.browser import launched, opened
 
     openings = []
     for _ in range(3):
-        with chromium() as browser:
+        with launched() as browser:
             started = time.monotonic()
             with opened(browser, file) as page:
                 page.wait_for_selector(".quote")
                 openings.append(time.monotonic() - started)
-                tabs = {}
-                for tab in ("Entity", "Changes", "Tone", "Compare", "Graph"):
-                    started = time.monotonic()
-                    page.click(f"nav >> text={tab}")
-                    page.evaluate("new Promise(requestAnimationFrame)")
-                    tabs[tab] = round(time.monotonic() - started, 2)
+                targets = [f"nav button:nth-child({place})" for place in (2, 3, 4, 5, 1)]
+                clicks = [
+                    page.eval_on_selector(own, _TIME_CLICK) for own in [*targets, ".pairs .row + .row", ".types input"]
+                ]
     each = ", ".join(f"{seconds:.2f}" for seconds in openings)
     print(f"Opened, with graph and sentences, in {median(openings):.2f} s ({each}), load {os.getloadavg()[0]:.1f}")
-    print(f"Seconds to show each tab: {tabs}")
+    print(f"Milliseconds for Entity, Changes, Tone, Compare, Graph, a row and a filter: {clicks}")
 
 
 def main(folder: Path, documents: int = 1_000_000, reuse_report: bool = False) -> None:
@@ -124,6 +128,12 @@ def main(folder: Path, documents: int = 1_000_000, reuse_report: bool = False) -
         starts = range(start, min(start + CHUNK, documents), ROW_GROUP)
         add_chunk(store, (invented(range(first, min(first + ROW_GROUP, documents)), documents) for first in starts))
         print(f"Stored {min(start + CHUNK, documents):,} documents", flush=True)
+    if sum(open_or_create(Location.parse(store)).models.values()) == documents:
+        add_chunk(store, [invented(range(documents, documents + NIGHT), documents)])
+    seconds = [measure([BIN / "attitudes", "digest", store]).seconds for _ in range(3)]
+    print(
+        f"Digest of the last {NIGHT:,} documents in {median(seconds):.1f} s, load {os.getloadavg()[0]:.1f}", flush=True
+    )
     if not reuse_report:
         built = measure([BIN / "attitudes", "report", store, "--to", file])
         print(built.output.strip())

@@ -3,6 +3,9 @@ import io
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pyarrow.parquet as pq
 import pytest
@@ -48,15 +51,27 @@ def test_an_empty_table_still_writes_its_file(publish, store, tmp_path, table):
     assert read_csv(tmp_path / "a.csv") == [pq.read_table(tmp_path / "a.parquet").column_names]
 
 
-def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_assumes(publish, document, store, tmp_path, exported):
-    titles = ["=1+1", " +1", "@канал", "-1", "\t=1", "Раз;=1+1", "Раз\n=1+1", 'Раз;"=1+1"', "Раз - два = три"]
+@pytest.mark.parametrize("semicolons", [False, True])
+def test_no_cell_is_a_formula_whichever_separator_is_assumed(publish, document, store, tmp_path, exported, semicolons):
+    titles = [
+        "=1+1",
+        " +1",
+        "@канал",
+        "-1",
+        "\t=1",
+        "Раз;=1+1",
+        "Раз,=5+5",
+        "Раз\n=1+1",
+        'Раз;"=1+1"',
+        "Раз - два = три",
+    ]
     publish([document(str(number), title=title) for number, title in enumerate(titles)])
-    export_table(store, "documents", tmp_path / "a.csv")
+    export_table(store, "documents", tmp_path / "a.csv", semicolons=semicolons)
     for delimiter in ",;\t":
         cells = [cell for row in read_csv(tmp_path / "a.csv", delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
-    assert [row[2].replace("'", "") for row in read_csv(tmp_path / "a.csv")[1:]] == titles
-    assert read_csv(tmp_path / "a.csv")[-1][2] == titles[-1]
+    written = [row[2] for row in read_csv(tmp_path / "a.csv", delimiter=",;"[semicolons])[1:]]
+    assert [title.replace("'", "") for title in written] == titles and written[-1] == titles[-1]
     assert [title for (title,) in exported("documents", "title")] == titles
 
 
@@ -75,7 +90,13 @@ def test_a_failed_export_leaves_the_earlier_file(one_attitude, publish, document
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("store --to a.xlsx", r"End its name in \.csv"),
+        ("store --to a.xls", r"End its name in \.csv"),
+        ("store --to a.csv --format jsonl", "--format is for"),
+        ("store --to a.csv --corrections absent.csv", "no corrections file"),
+        ("store --to a.csv --kind love", "The kinds are: criticise"),
+        ("store --to a.csv --contains ?", "needs a word"),
+        ("store --to a.csv --column topic", "needs a name and a value"),
+        ("store --to a.csv --column topic=Спорт", "No document has the column"),
         ("absent --to a.csv", "is not a store"),
         ("store --to a.csv --aliases absent.csv", "no alias file"),
         ("store --to a.csv --aliases a.csv", "is the alias file"),
@@ -99,3 +120,25 @@ def test_the_command_needs_no_spark_and_reports_unused_aliases(one_attitude, pub
     [misspelt] = run.stderr.splitlines()
     assert "line 2 (Кремл → Россия)" in misspelt
     assert "Россия" in read_csv(tmp_path / "a.csv")[1]
+
+
+def test_a_sheet_has_numbers_dates_and_text_but_no_formulas(one_attitude, publish, document, store, tmp_path):
+    attitudes = [("{=1+1}", "Иран", "neg", 0.5, "=2+2\x01")]
+    publish([document("old", ["{=1+1}", "Иран"], attitudes, date=datetime(1899, 1, 1, 12, tzinfo=UTC))])
+    assert export_table(store, "attitudes", tmp_path / "a.xlsx").rows == 2
+    sheet = ElementTree.fromstring(ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml"))
+    assert not sheet.findall(".//{*}f")
+    header, *rows = (
+        {cell.get("r")[0]: "".join(cell.itertext()) for cell in row} for row in sheet.iterfind(".//{*}row")
+    )
+    first, old = ({header[column]: text for column, text in row.items()} for row in rows)
+    assert (first["date"], first["confidence"], first["evidence"]) == ("45425", "0.75", 'Раз, "два"\nтри')
+    assert (old["date"][:10], old["subject"], old["evidence"][:4]) == ("1899-01-01", "{=1+1}", "=2+2")
+
+
+@pytest.mark.parametrize(("options", "suffix"), [([], "csv"), (["--format", "jsonl"], "jsonl")])
+def test_standard_output_has_the_table_and_nothing_else(one_attitude, store, tmp_path, capsysbinary, options, suffix):
+    export_table(store, "attitudes", tmp_path / f"a.{suffix}")
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", str(store), "--table", "attitudes", "--to", "-", *options])
+    assert capsysbinary.readouterr().out == (tmp_path / f"a.{suffix}").read_bytes().removeprefix(b"\xef\xbb\xbf")

@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime
 
 import networkx as nx
 import pytest
+from scipy.stats import binomtest
 
 from attitude_core.cli import main
 from attitude_core.export import export_table
@@ -60,10 +61,11 @@ def test_filters(news, exported, table, selection, expected):
     assert list(dict.fromkeys(doc_id for (doc_id,) in rows)) == expected
 
 
-def test_the_least_confidence_is_included_and_spares_neutral_entities(news, exported):
+def test_the_least_confidence_is_included_and_makes_a_less_sure_tone_neutral(news, exported):
     selection = Selection(min_confidence=0.7)
     assert exported("sentiments", "confidence", selection=selection) == [(0.9,), (0.9,), (0.9,), (0.7,)]
-    assert ("monday", "neu") in exported("entities", "doc_id", "label", selection=selection)
+    rows = exported("entities", "doc_id", "entity", "label", selection=selection)
+    assert ("monday", "Ирак", "neu") in rows and len(rows) == len(exported("entities"))
 
 
 @pytest.mark.parametrize(("name", "read"), [("a.gexf", nx.read_gexf), ("a.graphml", nx.read_graphml)])
@@ -82,7 +84,7 @@ def test_a_name_is_no_formula_in_pairs(publish, document, store, tmp_path):
     publish([document("a", ["=1+1", '</script>"'], [("=1+1", '</script>"', "pos", 0.9, "Раз")])])
     export_table(store, "pairs", tmp_path / "a.csv")
     rows = list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
-    assert rows[1] == ["'=1+1", '</script>"', "2024-05-01", "1", "0"]
+    assert rows[1] == ["'=1+1", '</script>"', "2024-05-01", "1", "0", "0", "0"]
 
 
 def test_the_command_names_what_matched_nothing(news, store, tmp_path, capsys):
@@ -91,6 +93,7 @@ def test_the_command_names_what_matched_nothing(news, store, tmp_path, capsys):
         main(["export", str(store), "--table", "pairs", "--by", "week", "--to", str(tmp_path / "a.csv"), *filters])
     printed = capsys.readouterr()
     assert "Wrote 0 rows" in printed.out
+    assert "undated" not in printed.err
     assert "'Атлантида'" in printed.err and "The store has: Вестник, Слово" in printed.err
 
 
@@ -100,6 +103,8 @@ def test_the_command_names_what_matched_nothing(news, store, tmp_path, capsys):
         ("entities --to a.gexf", "Use --table pairs"),
         ("pairs --to a.gexf --by day", "--by does not apply"),
         ("attitudes --to a.csv --by day", "--by is for"),
+        ("pairs --to a.csv --by day --by year", "one period at most"),
+        ("entities --to a.csv --kind aid", "have no kind"),
         ("rejected --to a.csv --source x", "Leave the filters out"),
         ("documents --to a.csv --min-confidence 0.5", "no confidence"),
         ("pairs --to a.csv --since 2024-02-01 --until 2024-01-01", "is after"),
@@ -110,3 +115,52 @@ def test_options_that_do_not_apply_are_refused(news, tmp_path, monkeypatch, argu
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit, match=message):
         main(["export", "store", "--table", *arguments.split()])
+
+
+@pytest.mark.parametrize("table", ["documents", "attitudes", "pairs", "names"])
+def test_dates_say_which_undated_documents_they_leave_out(news, publish, document, store, tmp_path, table):
+    publish([document(doc_id, date=None, source="www.rt.example") for doc_id in "ab"])
+    made = export_table(store, table, tmp_path / "a.csv", selection=Selection(until=date(2030, 1, 1)))
+    assert made.unmatched == ["the dates leave out 3 undated documents: 2 from rt.example, 1 from no source"]
+    assert not export_table(store, table, tmp_path / "a.csv").unmatched
+
+
+def test_quarters_and_years(news, exported):
+    assert exported("pairs", "period", by="quarter")[:3] == [("2024-01-01",), ("2024-04-01",), (None,)]
+    assert exported("pairs", "period", "pos", "neg", by="year")[0] == ("2024-01-01", 1, 1)
+
+
+def test_sources_are_compared_per_100_of_their_stories(news, exported):
+    rows = {row["source"]: row for row in exported("pairs", by="source") if row["subject"] == "Иран"}
+    assert {source: (row["neg"], row["stories"]) for source, row in rows.items()} == {
+        "Вестник": (1, 3),
+        "Слово": (1, 1),
+        None: (1, 1),
+    }
+    interval = binomtest(1, 3).proportion_ci(method="wilson")
+    figures = [rows["Вестник"][f"neg_{name}"] for name in ("per_100", "low", "high")]
+    assert figures == pytest.approx([100 / 3, 100 * interval.low, 100 * interval.high], abs=0.01)
+    assert exported("pairs", "period", "stories", by=["month", "source"])[:2] == [("2024-03-01", 1), ("2024-04-01", 2)]
+
+
+def test_implied_attitudes_are_counted_apart_and_draw_no_edge(publish, document, exported, store, tmp_path):
+    rows = [
+        document(name, ["Иран", name], [("Иран", name, "neg", 0.9, "Раз")], story=name) for name in ("Ирак", "Кипр")
+    ]
+    rows[1]["attitudes"][0]["basis"] = "background"
+    publish(rows)
+    assert exported("pairs", "object", "neg", "implied_neg") == [("Ирак", 1, 0), ("Кипр", 0, 1)]
+    assert export_table(store, "pairs", tmp_path / "a.gexf").rows == 1
+
+
+def test_a_sentence_that_a_source_repeats_as_background_counts_once(publish, document, exported):
+    def item(number, source, start):
+        row = document(str(number), ["Иран", "Ирак"], [("Иран", "Ирак", "neg", 0.9, "Раз")], story=str(number))
+        row["attitudes"][0]["evidence"][0]["start"] = start
+        return row | {"source": source, "date": datetime(2024, number, 9, tzinfo=UTC)}
+
+    places = [("Вестник", 90), ("Вестник", 50), ("Слово", 90), ("Вестник", 0), ("Вестник", 0)]
+    publish([item(number, *place) for number, place in enumerate(places, 1)])
+    assert [month[6] for (month,) in exported("pairs", "period")] == ["1", "3", "4", "5"]
+    assert exported("pairs", "neg", by="year", selection=Selection(since=date(2024, 2, 1))) == [(4,)]
+    assert len(exported("attitudes")) == 5

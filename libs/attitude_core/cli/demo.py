@@ -65,7 +65,7 @@ def _print_attitudes(store: "Store") -> None:
     from attitude_core.store.views.view import view_timezone
 
     counts = count_names(store.documents(["entities"]), "entity")
-    view = Selection().resolve(counts, (), Aliases(), view_timezone(store, None)).view
+    view = Selection().resolve(store, counts, Aliases(), view_timezone(store, None)).view
     attitudes = flat_table(store, "attitudes", view).read_all().sort_by("date").to_pylist()
     firsts = [row for row in attitudes if not row["reprint"]]
     typer.secho(f"\n{TITLE}. What the model found in it:\n", bold=True)

@@ -1,6 +1,6 @@
 """`attitudes report`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,14 +12,21 @@ from attitude_core.io.secrets import without_secrets
 def report(
     store: StoreArgument,
     to: Annotated[str, typer.Option(metavar="FILE", help="The .html file to write.")],
-    by: Annotated[export.By | None, typer.Option(help="The finest period. By default what suits the dates.")] = None,
+    by: Annotated[
+        Literal["day", "week", "month", "quarter", "year"] | None,
+        typer.Option(help="The finest period. By default what suits the dates."),
+    ] = None,
     since: export.Since = None,
     until: export.Until = None,
     source: export.Sources = None,
     entity: export.Entities = None,
+    kind: export.Kinds = None,
+    contains: export.Contains = None,
+    column: export.Columns = None,
     min_confidence: export.MinConfidence = None,
     level: export.Level = export.LevelChoice.entity,
     aliases: export.AliasFile = None,
+    corrections: export.Corrections = None,
     timezone: export.Timezone = None,
     title: Annotated[
         str | None, typer.Option(help="What the page calls the archive. By default the store's name.")
@@ -32,8 +39,8 @@ def report(
     """
     from attitude_core.spark.report.job import ReportSettings, write_report
 
-    selection = export.select(since, until, source, entity, min_confidence, level)
-    settings = ReportSettings(selection, aliases, timezone, by.value if by else None, master, title)
+    selection = export.select(since, until, source, entity, kind, contains, column, min_confidence, level, corrections)
+    settings = ReportSettings(selection, aliases, timezone, by, master, title)
     made = write_report(store, to, settings)
     export.warn_of_unmatched(aliases, made.unused_aliases, made.unmatched)
     pairs = f"{made.pairs:,}" if made.pairs == made.all_pairs else f"{made.pairs:,} of {made.all_pairs:,}"

@@ -1,12 +1,16 @@
-"""A table as a .csv, .jsonl or .parquet file, which appears only when it is whole."""
+"""A table as a .csv, .xlsx, .jsonl or .parquet file, which appears only when it is whole, or on standard output."""
 
 import csv
 import io
 import re
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC
-from pathlib import PurePosixPath
-from typing import Any
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
@@ -19,32 +23,88 @@ from attitude_core.io.atomic import atomic_stream
 from attitude_core.io.batching import batched_by_size
 from attitude_core.io.location import Location
 
-GRAPH_SUFFIXES = (".gexf", ".graphml")
-_SUFFIXES = (".csv", ".jsonl", ".parquet", *GRAPH_SUFFIXES)
+GRAPH_FORMATS = ("gexf", "graphml")
+_FORMATS = ("csv", "xlsx", "jsonl", "parquet", *GRAPH_FORMATS)
 _SLICE_ROWS = 4096
 _ROW_GROUP_BYTES = 16 * 2**20
-# Excel with Russian settings splits at semicolons and then ignores quotes, so a cell can begin inside ours too.
-_FORMULA = re.compile(r'^(?=\s*[=+\-@])|(?<=[;\t\r\n])(?="*[=+\-@])')
+_SHEET_ROWS = 2**20
+_WIDE_COLUMNS = {"title": 50, "evidence": 90, "url": 30}
+# A spreadsheet that splits at another separator than ours ignores our quotes, so a cell can begin inside ours too.
+FORMULA = re.compile(r'^(?=\s*[=+\-@])|(?<=[,;\t\r\n])(?="*[=+\-@])')
 
 
-def check_target(target: Location) -> str:
-    """The target's suffix, which chooses the format."""
-    suffix = PurePosixPath(target.name).suffix.lower()
-    if suffix not in _SUFFIXES:
-        raise AttitudesError(f"Can't tell the format of {target}. End its name in {', '.join(_SUFFIXES)}.")
-    return suffix
+class Target(NamedTuple):
+    file: Location | None  # or standard output
+    format: str = "csv"
+    semicolons: bool = False
+
+    @classmethod
+    def parse(cls, to: str | Path, format: str | None, semicolons: bool) -> "Target":
+        """The end of a file's name chooses its format."""
+        file = None if to == "-" else Location.parse(to)
+        own = PurePosixPath(file.name).suffix.lower()[1:] if file else format or "csv"
+        if own not in _FORMATS:
+            raise AttitudesError(f"Can't tell the format of {to}. End its name in .{', .'.join(_FORMATS)}.")
+        if format not in (None, own):
+            raise AttitudesError(f"--format is for `--to -`, and {to} is not {format}.")
+        if semicolons and own != "csv":
+            raise AttitudesError(f"--semicolons is for CSV, and {to} does not end in .csv.")
+        return cls(file, own, semicolons)
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        return atomic_stream(self.file) if self.file else nullcontext(sys.stdout.buffer)
 
 
-def write_table(table: pa.RecordBatchReader, target: Location, semicolons: bool = False) -> int:
+def write_table(table: pa.RecordBatchReader, target: Target) -> int:
     """Returns the number of rows."""
-    suffix = check_target(target)
-    with atomic_stream(target) as file:
-        if suffix == ".csv":
-            return _write_csv(table, file, semicolons)
-        return _write_json_lines(table, file) if suffix == ".jsonl" else _write_parquet(table, file)
+    with target.open() as file:
+        if target.format == "csv":
+            if target.file:
+                file.write("\ufeff".encode())  # without this mark Excel garbles Cyrillic
+            return _write_csv(table, file, target.semicolons)
+        return {"xlsx": _write_sheet, "jsonl": _write_json_lines, "parquet": _write_parquet}[target.format](table, file)
 
 
-def _write_parquet(table: pa.RecordBatchReader, file: pa.NativeFile) -> int:
+def _write_sheet(table: pa.RecordBatchReader, file: BinaryIO) -> int:
+    """Text is written as text, so nothing in it can be a formula."""
+    from xlsxwriter import Workbook
+
+    rows = 0
+    with TemporaryFile() as staged:
+        with Workbook(staged, {"constant_memory": True, "use_zip64": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+            sheet.write_row(0, 0, table.schema.names, book.add_format({"bold": True}))
+            sheet.freeze_panes(1, 0)
+            looks = {
+                pa.date32(): "yyyy-mm-dd",
+                **{t: "yyyy-mm-dd hh:mm" for t in table.schema.types if pa.types.is_timestamp(t)},
+            }
+            formats = [book.add_format({"num_format": looks[t]}) if t in looks else None for t in table.schema.types]
+            for place, name in enumerate(table.schema.names):
+                sheet.set_column(place, place, _WIDE_COLUMNS.get(name, 18))
+            for batch in _slices(table):
+                if rows + len(batch) >= _SHEET_ROWS:
+                    raise AttitudesError(f"A sheet holds {_SHEET_ROWS - 1:,} rows. Add a filter, or write .csv.")
+                for row in zip(*map(_sheet_cells, batch.columns), strict=True):
+                    rows += 1
+                    for place, value in enumerate(row):
+                        sheet.write(rows, place, value, formats[place])
+            sheet.autofilter(0, 0, rows, len(formats) - 1)
+        staged.seek(0)
+        shutil.copyfileobj(staged, file)
+    return rows
+
+
+def _sheet_cells(column: pa.Array) -> list[Any]:
+    """A spreadsheet's times have no zone, and its calendar starts in 1900."""
+    if not pa.types.is_temporal(column.type):
+        return _flat(column).to_pylist()
+    moments = (pc.local_timestamp(column) if pa.types.is_timestamp(column.type) else column).to_pylist()
+    return [moment.isoformat() if moment and moment.year <= 1900 else moment for moment in moments]
+
+
+def _write_parquet(table: pa.RecordBatchReader, file: BinaryIO) -> int:
     rows = 0
     with pq.ParquetWriter(file, table.schema, compression="zstd") as writer:
         for group in batched_by_size(table, lambda batch: batch.nbytes, _ROW_GROUP_BYTES):
@@ -53,7 +113,7 @@ def _write_parquet(table: pa.RecordBatchReader, file: pa.NativeFile) -> int:
     return rows
 
 
-def _write_json_lines(table: pa.RecordBatchReader, file: pa.NativeFile) -> int:
+def _write_json_lines(table: pa.RecordBatchReader, file: BinaryIO) -> int:
     rows = 0
     for batch in _slices(table):
         records = (
@@ -64,13 +124,12 @@ def _write_json_lines(table: pa.RecordBatchReader, file: pa.NativeFile) -> int:
     return rows
 
 
-def _write_csv(table: pa.RecordBatchReader, file: pa.NativeFile, semicolons: bool) -> int:
+def _write_csv(table: pa.RecordBatchReader, file: BinaryIO, semicolons: bool) -> int:
     def write(rows: Iterable[Iterable[Any]]) -> None:
         text = io.StringIO()
         csv.writer(text, delimiter=";" if semicolons else ",").writerows(rows)
         file.write(text.getvalue().encode())
 
-    file.write("\ufeff".encode())  # without this mark Excel garbles Cyrillic
     write([table.schema.names])
     count = 0
     for batch in _slices(table):
@@ -85,22 +144,23 @@ def _slices(table: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
             yield batch.slice(start, _SLICE_ROWS)
 
 
-def _cells(column: pa.Array, decimal_comma: bool) -> list[Any]:
+def _flat(column: pa.Array) -> pa.Array:
+    """A span as its text, and a list of spans as the text of the best."""
     if pa.types.is_list(column.type):
-        values = [spans[0]["text"] if spans else None for spans in column.to_pylist()]
-    elif pa.types.is_struct(column.type):
-        values = [span and span["text"] for span in column.to_pylist()]
-    elif pa.types.is_floating(column.type):
+        column = pc.list_slice(column, 0, 1, return_fixed_size_list=True).values
+    return pc.struct_field(column, "text") if pa.types.is_struct(column.type) else column
+
+
+def _cells(column: pa.Array, decimal_comma: bool) -> list[Any]:
+    column = _flat(column)
+    if pa.types.is_floating(column.type):
         numbers = column.cast(pa.string())
         return (pc.replace_substring(numbers, ".", ",") if decimal_comma else numbers).to_pylist()
-    elif pa.types.is_string(column.type):
-        values = column.to_pylist()
-    elif pa.types.is_boolean(column.type):
-        return column.cast(pa.string()).to_pylist()
-    else:
-        return _values(column)
+    if not pa.types.is_string(column.type):
+        return _values(column.cast(pa.string()) if pa.types.is_boolean(column.type) else column)
+    values = column.to_pylist()
     # An apostrophe at its start makes a cell text. A document's cells repeat in each of its rows.
-    safe = {value: _FORMULA.sub("'", value) for value in set(values) if value}
+    safe = {value: FORMULA.sub("'", value) for value in set(values) if value}
     return [safe.get(value) for value in values]
 
 

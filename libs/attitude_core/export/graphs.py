@@ -6,24 +6,19 @@ from collections.abc import Mapping
 import networkx as nx
 import pyarrow as pa
 
-from attitude_core.io.atomic import atomic_stream
-from attitude_core.io.location import Location
+from attitude_core.export.files import Target
+from attitude_core.export.pairs import sign
 
 # The report's colours, which colour-blind readers can tell apart.
 _COLOURS = {"pos": (0, 114, 178), "neg": (213, 94, 0), "mixed": (110, 115, 125)}
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def sign(pos: int, neg: int) -> str:
-    """A side needs more than two thirds of the stories."""
-    return "pos" if pos > 2 * neg else "neg" if neg > 2 * pos else "mixed"
-
-
-def write_graph(pairs: pa.RecordBatchReader, types: Mapping[str, str], target: Location) -> int:
-    """`pairs` has one row for a pair. Returns the number of edges."""
-    is_gexf = target.name.lower().endswith(".gexf")
+def write_graph(pairs: pa.RecordBatchReader, types: Mapping[str, str], target: Target) -> int:
+    """`pairs` has one row for a pair. One that is only implied gets no edge. Returns the number of edges."""
+    is_gexf = target.format == "gexf"
     graph = nx.DiGraph()
-    for row in (row for batch in pairs for row in batch.to_pylist()):
+    for row in (row for batch in pairs for row in batch.to_pylist() if row["pos"] + row["neg"]):
         ends = [_NOT_XML.sub("\ufffd", row[end]) for end in ("subject", "object")]
         for node, name in zip(ends, (row["subject"], row["object"]), strict=True):
             graph.add_node(node, label=node, entity_type=types.get(name, ""))
@@ -33,7 +28,7 @@ def write_graph(pairs: pa.RecordBatchReader, types: Mapping[str, str], target: L
         # Gephi's layouts need positive weights, so the sign has columns of its own.
         counts = {"weight": float(pos + neg), "pos": pos, "neg": neg, "balance": (pos - neg) / (pos + neg)}
         graph.add_edge(*ends, **counts, sign=sign(pos, neg), **look)
-    with atomic_stream(target) as file:
+    with target.open() as file:
         if is_gexf:
             nx.write_gexf(graph, file)
         else:

@@ -1,40 +1,93 @@
-"""How many stories have one entity for or against another, by period."""
+"""How many stories have one entity for or against another, by period, source and kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from itertools import chain
 from tempfile import TemporaryDirectory
+from typing import cast, get_args
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from attitude_core.store.views.view import Period, period_starts
+from attitude_core.store import Store
+from attitude_core.store.views.counting import COUNTABLE, UNIT, countable, countable_columns
+from attitude_core.store.views.reading import read_columns
+from attitude_core.store.views.tables import Watch
+from attitude_core.store.views.view import Period, View, period_starts, with_columns
 
-_KEYS = ["subject", "object", "label", "story"]
-# A story counts once, in the period of its earliest document that has this attitude.
-_QUERY = """
-    with stories as (
-        select subject, object, label, min(period) as period from attitudes group by subject, object, label, story
+# A unit counts once, in the period of its earliest selected document that has this attitude.
+_COUNTS = f"""
+    with units as (select *, {UNIT} as unit from attitudes),
+    firsts as (
+        select subject, object, label, implied, min(period) as period {{facets}} from units where selected
+        group by subject, object, label, implied, unit {{facets}}
     )
-    select subject, object, period,
-        count(*) filter (label = 'pos') as pos, count(*) filter (label = 'neg') as neg
-    from stories group by subject, object, period
-    order by subject, object, period nulls last
+    select subject, object {{keys}},
+        count(*) filter (label = 'pos' and not implied) as pos, count(*) filter (label = 'neg' and not implied) as neg,
+        count(*) filter (label = 'pos' and implied) as implied_pos,
+        count(*) filter (label = 'neg' and implied) as implied_neg
+    from firsts group by all
 """
+_VOLUME = """select source, period, count(*) as stories
+    from (select source, min(period) as period from documents group by source, story) group by all"""
+_Z = 1.96  # for an interval of 95%
+
+
+def sign(pos: int, neg: int) -> str:
+    """A side needs more than two thirds of the stories."""
+    return "pos" if pos > 2 * neg else "neg" if neg > 2 * pos else "mixed"
 
 
 @contextmanager
-def count_pairs(attitudes: pa.RecordBatchReader, by: Period | None, timezone: str) -> Iterator[pa.RecordBatchReader]:
-    """With no `by`, a pair has one row and its period is null. What does not fit in memory goes to temporary files."""
-    schema = pa.schema([*map(attitudes.schema.field, _KEYS), ("period", pa.date32())])
-    with TemporaryDirectory() as folder:
-        file = str(Path(folder, "attitudes.parquet"))
-        with pq.ParquetWriter(file, schema) as writer:
-            for batch in attitudes:
-                periods = period_starts(batch["date"], by, timezone) if by else pa.nulls(len(batch), pa.date32())
-                writer.write_batch(pa.record_batch([*batch.select(_KEYS).columns, periods], schema=schema))
-        with duckdb.connect(config={"temp_directory": folder}) as database:
-            database.execute("set enable_progress_bar = false")
-            database.read_parquet(file).create_view("attitudes")
-            yield pa.RecordBatchReader.from_stream(database.sql(_QUERY))
+def database_of(
+    tables: Mapping[str, tuple[pa.Schema, Iterable[pa.RecordBatch]]],
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """DuckDB over these tables. They, and whatever else does not fit in memory, go to temporary files."""
+    with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as database:
+        database.execute("set enable_progress_bar = false")
+        for name, (schema, batches) in tables.items():
+            with pq.ParquetWriter(file := f"{folder}/{name}.parquet", schema, write_statistics=False) as writer:
+                for batch in batches:
+                    writer.write_batch(batch.select(schema.names).cast(schema))
+            database.read_parquet(file).create_view(name)
+        yield database
+
+
+@contextmanager
+def count_pairs(store: Store, view: View, by: Sequence[str], watch: Watch) -> Iterator[pa.RecordBatchReader]:
+    """A row for each pair and each value of what it is counted `by`: a period, "source" and "kind"."""
+    period = cast(Period | None, next((name for name in by if name in get_args(Period)), None))
+    facets = [name for name in ("source", "kind") if name in by]
+    keys = ["period", *facets] if period else facets
+
+    def dated(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        def with_period(rows: pa.RecordBatch) -> pa.RecordBatch:
+            starts = period_starts(rows["date"], period, view.timezone) if period else pa.nulls(len(rows), pa.date32())
+            return with_columns(rows, period=starts)
+
+        return schema.append(pa.field("period", pa.date32())), map(with_period, batches)
+
+    attitudes = (countable(batch, view) for batch in watch(read_columns(store, countable_columns(view))))
+    tables = {"attitudes": dated(COUNTABLE, attitudes)}
+    query = _COUNTS.format(facets=", ".join(["", *facets]), keys=", ".join(["", *keys]))
+    if "source" in facets:
+        documents = map(view.documents, read_columns(store, ["story", *view.filter_columns]))
+        tables["documents"] = dated(pa.schema(map(COUNTABLE.field, ("source", "story"))), documents)
+        same = " and ".join(f"c.{key} is not distinct from v.{key}" for key in keys if key != "kind")
+        rates = ", ".join(chain(_rate("pos"), _rate("neg")))
+        query = (
+            f"select c.*, coalesce(stories, 0) as stories, {rates} from ({query}) c left join ({_VOLUME}) v on {same}"
+        )
+    with database_of(tables) as database:
+        order = ", ".join(["subject", "object", *keys])
+        yield pa.RecordBatchReader.from_stream(database.sql(f"select * from ({query}) order by {order}"))
+
+
+def _rate(label: str) -> Iterator[str]:
+    """The count per 100 of the source's stories, and Wilson's interval around it."""
+    count = f"least({label}, stories)"
+    spread = f"{_Z} * sqrt({count} * (1 - {count} / stories) + {_Z**2 / 4})"
+    yield f"round(100 * {count} / stories, 3) as {label}_per_100"
+    for name, sign in (("low", "-"), ("high", "+")):
+        yield f"abs(round(100 * ({count} + {_Z**2 / 2} {sign} {spread}) / (stories + {_Z**2}), 3)) as {label}_{name}"

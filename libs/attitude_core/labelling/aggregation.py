@@ -8,7 +8,7 @@ import orjson
 import pyarrow as pa
 
 from attitude_core.errors import AttitudesError
-from attitude_core.export.files import write_table
+from attitude_core.export.files import Target, write_table
 from attitude_core.io.atomic import UNFINISHED_PREFIX, atomic_write
 from attitude_core.io.location import Location
 from attitude_core.labelling.controls import mix_in
@@ -54,7 +54,7 @@ def aggregate(
     if report["labelled"] or not is_answers(out):
         folder = Location.parse(out)
         atomic_write(folder / REPORT, orjson.dumps(report, option=orjson.OPT_INDENT_2))
-        write_table(_review(records).to_reader(), folder / REVIEW)
+        write_table(_review(records).to_reader(), Target(folder / REVIEW))
         if report["labelled"]:
             atomic_write(folder / ANSWERS, encode_answers(_answer(verdict) for verdict in verdicts if verdict.labels))
     if again and (short := [verdict.item for verdict in verdicts if verdict.left_out == TOO_FEW]):

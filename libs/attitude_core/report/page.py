@@ -1,7 +1,8 @@
-"""One HTML file that holds the summary, the chart library and the page's own code."""
+"""One HTML file that holds the summaries and the page's own code."""
 
 import gzip
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -11,13 +12,14 @@ from typing import Any, NamedTuple
 
 import orjson
 import pyarrow.compute as pc
-from plotly.offline import get_plotlyjs
 
 from attitude_core.report.summary import Summary, counts_for_page, quotes_for_page
 
 MAX_BYTES = 14_500_000
 # The files of assets/, which share one scope. The last starts the page.
-SCRIPTS = "dom counts quotes charts panel layout graph entity changes tone compare about search page"
+SCRIPTS = (
+    "dom counts state quotes takeaway charts panel layout graph entity changes tone compare about search filters page"
+)
 # The counts may take this share of the room, and the quotes take the rest.
 _COUNTS_SHARE = 0.6
 _HEAD_BYTES = 4096
@@ -29,32 +31,38 @@ class Page(NamedTuple):
     quotes: int
 
 
-def render(summary: Summary, max_bytes: int = MAX_BYTES) -> Page:
-    """Leaves out the topics and quotes of the highest ranks until the page fits."""
+def render(title: str, summaries: Sequence[Summary], max_bytes: int = MAX_BYTES) -> Page:
+    """The page opens on the first summary, whose figures are returned. The other may take up to half of the room."""
     folder = files(__package__) / "assets"
-    library = get_plotlyjs()
     script = "\n".join(['"use strict";', *((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS.split())])
-    # The browser runs these two scripts and nothing else, whatever the news holds.
-    hashes = " ".join(f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'" for code in (library, script))
     template = Template((folder / "page.html").read_text("utf-8"))
-    parts = {"style": (folder / "page.css").read_text("utf-8"), "library": library, "script": script, "hashes": hashes}
-    parts["title"] = _title_tag(summary.name)
-    room = max_bytes - len(template.substitute(parts, counts="", quotes="").encode())
+    parts = {"style": (folder / "page.css").read_text("utf-8"), "script": script, "title": _title_tag(title)}
+    # The browser runs this script and nothing else, whatever the news holds.
+    parts["hash"] = b64encode(sha256(script.encode()).digest()).decode()
+    room = max_bytes - len(template.substitute(parts, data="").encode())
+    data = b""
+    for place, summary in reversed(list(enumerate(summaries, 1))):
+        own = _fitted(summary, (room - len(data)) // place)
+        data = own.html + data
+    return own._replace(html=template.substitute(parts, data=data.decode()).encode())
 
-    cells = summary.cells
+
+def _fitted(summary: Summary, room: int) -> Page:
+    """A summary's two elements. Topics and quotes of the highest ranks are left out until they fit."""
+    level, cells = summary.codebook.view.level, summary.cells
     while True:
         counts, topics, facets = counts_for_page(summary, cells)
-        packed_counts = _pack(counts)
+        packed_counts = _pack(f"counts-{level}", counts)
         if len(packed_counts) <= room * _COUNTS_SHARE or not len(cells):
             break
         cells = cells.filter(pc.less(cells["rank"], pc.max(cells["rank"]).as_py() * 3 // 4))
 
     room -= len(packed_counts)
     quotes = summary.quotes.filter(pc.is_in(summary.quotes["topic"], pc.unique(cells["topic"]))).sort_by("rank")
-    while len(packed_quotes := _pack(quotes_for_page(quotes, topics, facets))) > room and len(quotes):
-        quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / len(packed_quotes))))
+    while len(packed := _pack(f"quotes-{level}", quotes_for_page(quotes, topics, facets))) > room and len(quotes):
+        quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / len(packed))))
     pairs = int((counts["topics"]["subject"] != counts["topics"]["object"]).sum())
-    return Page(template.substitute(parts, counts=packed_counts, quotes=packed_quotes).encode(), pairs, len(quotes))
+    return Page(packed_counts + packed, pairs, len(quotes))
 
 
 def has_title(file: Path, title: str) -> bool:
@@ -69,6 +77,7 @@ def _title_tag(title: str) -> str:
     return f"<title>Attitudes: {escape(title)}</title>"
 
 
-def _pack(content: dict[str, Any]) -> str:
+def _pack(name: str, content: dict[str, Any]) -> bytes:
     """Base64 has no character that HTML gives a meaning to."""
-    return b64encode(gzip.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 6, mtime=0)).decode()
+    packed = b64encode(gzip.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 6, mtime=0))
+    return b'<script id="%b" type="text/plain">%b</script>' % (name.encode(), packed)

@@ -20,7 +20,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core.entities.joining import join_names
 from attitude_core.errors import AttitudesError
-from attitude_core.export.files import write_table
+from attitude_core.export.files import Target, write_table
 from attitude_core.io.location import Location
 from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.corpora import collected
@@ -166,7 +166,7 @@ def _mined_pairs(stories: Sequence[_Story], names: Names, settings: CollectSetti
     table = pa.table({name: [getattr(pair, name) for pair in mined] for name in MinedPair._fields})
     with TemporaryDirectory() as folder:
         file = Location.parse(folder) / collected.PAIRS
-        write_table(table.to_reader(), file)
+        write_table(table.to_reader(), Target(file))
         return file.read_bytes(), [Pair(*pair[:3], line) for line, pair in enumerate(mined, 2)]
 
 

@@ -1,11 +1,13 @@
 """Reports of invented results, each built once on the shared Spark session, and a browser to open them."""
 
+from copy import deepcopy
 from datetime import UTC, datetime
+from random import Random
 
 import pytest
 
 from attitude_core.spark.report.job import ReportSettings, write_report
-from benchmarks.browser import chromium, find_chromium
+from benchmarks.browser import find_browser, launched
 from benchmarks.report import add_chunk, scored_document
 
 TYPES = {"Анна Светлова": "PER", "Светлова": "PER", "Вельтранс": "ORG", "Норвель": "ORG", "Мэрия": "ORG"}
@@ -38,8 +40,66 @@ def invented_news():
     add(2, "Норвель", "Вельтранс", "neg", 5)
     add(4, "Озерия", "Лесландия", "neg", 1)
     add(4, "Озерия", "Лесландия", "pos", 3, "Берег")
+    add(1, "Норвель", "Озерия", "pos", 1)
+    add(1, "Норвель", "Озерия", "neg", 1, "Берег")
     add(1, ODD_NAME, "Озерия", "neg", 6, ODD_SOURCE, title=ODD_TITLE, url=" JavaScript:alert(1)//https://a.example")
     return documents
+
+
+def varied_news():
+    """Seeded news with an undated source, reprints across sources, officials, kinds, background and a stray date."""
+    rng, documents = Random(1), []
+    countries = {name: name for name in ("Россия", "США", "Турция")} | {"Дональд Трамп": "США"}
+    types = dict.fromkeys(countries, "LOC") | {"Дональд Трамп": "PER", "Евросоюз": "ORG", "Интерфакс": "ORG"}
+    for number in range(360):
+        source = rng.choices(["Вестник", "Берег", "Слово"], [3, 2, 1])[0]
+        date = datetime(rng.choice([2022, 2023]), rng.randint(1, 12), rng.randint(1, 28), 22, tzinfo=UTC)
+        place = {"source": source, "date": None if source == "Слово" else date}
+        if documents and rng.random() < 0.2:
+            row = deepcopy(rng.choice(documents)) | place | {"doc_id": str(number), "reprint": True}
+            for finding in [*row["attitudes"], *row["sentiments"]]:
+                finding["confidence"] = rng.uniform(0.5, 1)
+            documents.append(row | {"sentiments": row["sentiments"][rng.randint(0, 1) :]})
+            continue
+        attitudes = []
+        for subject, target in rng.sample([(one, other) for one in types for other in types if one != other], 3):
+            is_for = rng.random() < (0.9 if (subject, target, date.year) == ("Россия", "Турция", 2023) else 0.2)
+            words = rng.choice(["как всегда про", f"выдумка {number} про"])
+            attitudes.append((subject, target, "pos" if is_for else "neg", rng.uniform(0.5, 1), words))
+        named = {name: types[name] for attitude in attitudes for name in attitude[:2]}
+        named |= {"Вести": "ORG"} if source == "Вестник" else {}
+        row = scored_document(str(number), attitudes, named, weak_attitudes=[], weak_sentiments=[], **place)
+        for entity in row["entities"]:
+            entity["country"] = countries.get(entity["name"])
+        for attitude in row["attitudes"]:
+            kind = rng.choice(["praise", "aid"] if attitude["label"] == "pos" else ["criticise", "sanction"])
+            attitude |= {"basis": "background"} if rng.random() < 0.1 else {"kind": kind}
+        documents.append(row)
+
+    stray = {"date": datetime(1914, 9, 16, tzinfo=UTC), "source": "Берег", "weak_attitudes": [], "weak_sentiments": []}
+    ends = {"Анна Светлова": "PER", "Норвель": "ORG"}
+    row = scored_document("1914", [(*ends, "neg", 0.9, "молчала, и вот она осудила")], ends, **stray)
+    words = {
+        text: {"start": (at := row["text"].index(text)), "end": at + len(text)}
+        for text in ("она", "осудила", "Норвель")
+    }
+    spans = [{"field": "text", "text": text, **place} for text, place in words.items()]
+    row["attitudes"][0] |= dict(zip(("subject_words", "cue", "object_words"), spans, strict=True), kind="criticise")
+    return [*documents, row | {"url": "https://news.examplehttps://news.example/1914"}]
+
+
+@pytest.fixture(scope="package")
+def varied(spark, tmp_path_factory):
+    """Holds store and report.html."""
+    folder = tmp_path_factory.mktemp("varied")
+    add_chunk(folder / "store", [varied_news()])
+    write_report(folder / "store", folder / "report.html", ReportSettings())
+    return folder
+
+
+@pytest.fixture(scope="package")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
 
 
 @pytest.fixture(scope="package")
@@ -59,8 +119,8 @@ def folder(spark, tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def browser():
-    if not find_chromium():
-        pytest.skip("needs Chromium or Chrome on PATH")
-    with chromium() as browser:
+def browser(downloads):
+    if not find_browser():
+        pytest.skip("needs the browser on PATH")
+    with launched(downloads) as browser:
         yield browser

@@ -63,13 +63,6 @@ def click_edge(page, subject, target):
     click_middle(page, page.get_by_role("button", name=f"{subject} → {target}:").locator(".halo"))
 
 
-def click_mark(page, mark):
-    """Plotly lays a sheet over its marks, and takes a click only where it has seen the pointer."""
-    mark.hover(force=True)
-    page.wait_for_selector(".hovertext")
-    mark.click(force=True)
-
-
 def texts(page, selector):
     page.wait_for_selector(".sentences:not([aria-busy])", state="attached")
     return page.locator(selector).all_text_contents()
@@ -97,7 +90,7 @@ def test_edges_and_their_sentences_agree_with_export_under_each_filter(page, exp
         expect(page.locator("aside h2")).to_have_text("Вельтранс → Анна Светлова")
         click_edge(page, *PAIR)
         assert texts(page, ".forward .chip") == [f"For {pos}", f"Against {neg}"]
-        assert texts(page, ".reverse .chip") == ["For 0", "Against 3"]
+        assert texts(page, ".reverse") == ["The other direction: 0 for, 3 against"]
         stories = {}
         for row in sorted(of_pair(exported("attitudes", **selection)), key=lambda row: str(row["date"])):
             stories.setdefault(row["story"], row["evidence"][0]["text"])
@@ -107,7 +100,7 @@ def test_edges_and_their_sentences_agree_with_export_under_each_filter(page, exp
 
 
 def test_a_bar_opens_its_sentences_with_both_ends_marked(page, exported):
-    click_mark(page, page.locator(".forward .trace").nth(1).locator(".point path").nth(3))
+    page.get_by_role("button", name="Apr 2024, Against").click()
     expect(page.locator(".sentences h3")).to_contain_text("Against, Apr 2024: 1 story")
     [row] = of_pair(exported("attitudes", since=date(2024, 4, 1), until=date(2024, 4, 30)))
     assert texts(page, ".quote blockquote") == [row["evidence"][0]["text"]]
@@ -118,12 +111,12 @@ def test_a_bar_opens_its_sentences_with_both_ends_marked(page, exported):
 
 def test_search_finds_an_entity_with_its_friends_and_foes(page):
     page.fill("#search input", "атлантида")
-    expect(page.locator("#suggestions")).to_contain_text("No such entity")
+    expect(page.locator("#search .suggestions")).to_contain_text("No such entity")
     page.fill("#search input", "вельтр")
     page.keyboard.press("Enter")
     expect(page.locator("h2.entity")).to_contain_text("Вельтранс")
-    assert texts(page, "section:has(> h3:text-is('Is against')) .row") == ["Анна Светлова−3"]
-    assert texts(page, "section:has(> h3:text-is('Is opposed by')) .row") == ["Анна Светлова+9−11", "Норвель+2−2"]
+    assert texts(page, "section:has(h3:text-is('Is against')) .row") == ["Анна Светлова−3"]
+    assert texts(page, "section:has(h3:text-is('Is opposed by')) .row") == ["Анна Светлова+9−11", "Норвель+2−2"]
     assert texts(page, "section.tone .chip") == ["Positive 11", "Negative 13", "Neutral 3"]
     page.get_by_label("People").uncheck()
     assert set(texts(page, "main .row .name")) == {"Норвель"}
@@ -131,34 +124,38 @@ def test_search_finds_an_entity_with_its_friends_and_foes(page):
 
 def test_changes_rank_a_turn_of_many_stories_above_a_turn_of_few(page):
     show(page, "Changes")
-    rows = texts(page, "button.row .name")
+    rows = texts(page, ".list .name")
     assert rows[0] == "Анна Светлова → ВельтрансTurned against"
     assert "Норвель → ВельтрансTurned against · may be chance" in rows[1:]
 
 
 def test_each_source_has_a_sankey_that_agrees_with_export(page, exported):
     show(page, "Tone")
+    words = {"pos": "Positive", "neg": "Negative", "neu": "Neutral"}
     for side, source in enumerate(("Вестник", "Берег")):
         stories = {(row["entity"], row["label"], row["story"]) for row in exported("entities", sources=(source,))}
-        expected = {f"{name} {count}" for name, count in Counter(name for name, _, _ in stories).items()}
-        diagram = page.locator("main .chart").nth(side)
-        expect(diagram.locator(".node-label")).to_have_count(len(expected) + 3)
-        assert set(diagram.locator(".node-label").all_text_contents()) > expected
-    click_mark(page, diagram.locator(".sankey-link").first)
-    expect(page.locator("aside > p.muted").first).to_contain_text("Берег")
-    assert texts(page, ".sentences h3")[0].startswith("Positive: 1 story")
+        expected = {f"{name}, {words[label]}: {n}" for (name, label), n in Counter(own[:2] for own in stories).items()}
+        diagram = page.locator(".diagram").nth(side)
+        assert {title.rpartition(" ")[0] for title in diagram.locator("title").all_text_contents()} == expected
+    diagram.get_by_role("button", name="Вельтранс, Positive").press("Enter")
+    expect(page.locator("aside .scope")).to_contain_text("Берег")
+    assert texts(page, ".sentences h3") == ["Positive: 1 story"]
     assert texts(page, ".quote mark") == ["Вельтранс"]
 
 
 def test_two_sources_or_periods_are_compared(page):
+    def listed(heading):
+        return texts(page, f".shared:has(h3:has-text('{heading}')) .list .name")
+
     show(page, "Compare")
-    assert texts(page, ".shared:has-text('opposite signs') .list .row") == ["Озерия → Лесландия−4+4"]
-    assert texts(page, ".only:has-text('Only in A') .name") == ["Норвель → Вельтранс"]
-    assert texts(page, ".only:has-text('Only in B') .name") == ["Вельтранс → Анна Светлова"]
+    # One story against one is no disagreement.
+    assert listed("Of those") == ["Озерия → Лесландияopposite signs"]
+    assert listed("In both") == ["Анна Светлова → Вельтранс", *listed("Of those"), "Норвель → Озерия"]
+    assert (listed("Only in A"), listed("Only in B")) == (["Норвель → Вельтранс"], ["Вельтранс → Анна Светлова"])
     second = page.locator(".compared").nth(1)
     second.get_by_label("Source").select_option(label="Вестник")
     second.get_by_label("From").select_option(label="May 2024")
-    assert texts(page, ".only .name") == ["Озерия → Лесландия"]
+    assert listed("Only in") == ["Озерия → Лесландия", "Норвель → Озерия"]
 
 
 def test_markup_and_formulas_stay_text(page, folder, odd, tmp_path):
@@ -172,8 +169,8 @@ def test_markup_and_formulas_stay_text(page, folder, odd, tmp_path):
     for tab in TABS:
         show(page, tab)
         if tab == "Tone":
-            expect(page.locator(".node-label", has_text="=1+1 </script><img")).to_have_count(1)
-        assert page.locator("a, img").count() == 0 and page.locator("script").count() == 4
+            expect(page.locator(".diagram:first-child .caption", has_text="=1+1 </script><img")).to_have_count(1)
+        assert page.locator("a, img").count() == 0 and page.locator("script").count() == 3
 
     export_table(folder / "store", "attitudes", tmp_path / "a.csv", selection=Selection(sources=(odd["source"],)))
     [row] = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
@@ -191,7 +188,12 @@ def test_a_phone_shows_every_tab_within_its_width(browser, folder):
             )
         click_edge(page, *PAIR)
         expect(page.locator(".quote").first).to_be_in_viewport()
-        page.get_by_label("Close").click()
+        # A tap on the dimmed area closes the panel, and reaches nothing under it.
+        page.evaluate("scrollTo(0, 0)")
+        under = page.locator("#search input").bounding_box()
+        page.mouse.click(under["x"] + 9, min(under["y"] + 2, PHONE[1] / 10 - 2))
+        expect(page.locator("aside")).to_be_hidden()
+        expect(page.locator("#search input")).not_to_be_focused()
         for tab in TABS:
             show(page, tab)
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE[0]

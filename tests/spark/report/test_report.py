@@ -25,9 +25,9 @@ def cut(spark, tmp_path_factory):
     add_chunk(folder / "store", [documents])
 
     def recording(function, record):
-        def recorded(first, *rest):
-            result = function(first, *rest)
-            record(first, result)
+        def recorded(*arguments):
+            result = function(*arguments)
+            record(arguments, result)
             return result
 
         return recorded
@@ -35,7 +35,7 @@ def cut(spark, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("collect", "toArrow", "toPandas", "toLocalIterator"):
             patch.setattr(DataFrame, name, recording(getattr(DataFrame, name), lambda _, got: fetched.append(len(got))))
-        patch.setattr(report, "render", recording(report.render, lambda summary, _: summaries.append(summary)))
+        patch.setattr(report, "render", recording(report.render, lambda given, _: summaries.append(given[1])))
         made = report.write_report(folder / "store", folder / "report.html", report.ReportSettings(limits=LIMITS))
     assert (made.documents, made.pairs, made.all_pairs, made.quotes) == (DOCUMENTS, 4, 11, 30)
     return folder / "report.html", summaries[0], fetched
@@ -46,17 +46,17 @@ def test_the_driver_gets_no_more_rows_than_the_limits(cut):
 
 
 def test_a_page_drops_sentences_and_then_pairs_to_fit(cut):
-    summary = cut[1]
-    whole = report.render(summary)
-    smaller = report.render(summary, len(whole.html) - 200)
+    summaries = cut[1]
+    whole = report.render("store", summaries)
+    smaller = report.render("store", summaries, len(whole.html) - 200)
     assert len(smaller.html) <= len(whole.html) - 200
     assert smaller.pairs == whole.pairs and 0 < smaller.quotes < whole.quotes
-    assert report.render(summary, len(whole.html) - 1200).pairs < whole.pairs
+    assert report.render("store", summaries, len(whole.html) - 1200).pairs < whole.pairs
 
 
 def test_an_undated_page_says_what_it_left_out(browser, cut):
     with opened(browser, cut[0]) as page:
-        assert page.inner_text("#scope") == "store · 600 documents · no dates · the top 4 of 11 pairs"
+        assert page.inner_text("#scope") == "store · 600 documents in 600 stories · no dates · the top 4 of 11 pairs"
         assert page.locator(".pairs .neg:is(b)").all_text_contents() == ["−256", "−128", "−88", "−64"]
         for row in page.locator(".pairs .row").all():
             row.click()
@@ -91,7 +91,7 @@ def test_a_report_of_countries_leaves_the_session_as_it_was(spark, browser, tmp_
         assert page.locator(".pairs .row").count() == 1
         assert "Озерия" in page.inner_text(".pairs .row")
         assert page.inner_text(".quote mark.subject") == "Анна Светлова"
-        assert "criticise · news.example" in page.inner_text(".quote .facts")
+        assert "criticise · no date · news.example" in page.inner_text(".quote .facts")
 
 
 def test_an_empty_store_gives_a_page_that_says_so(spark, browser, tmp_path, capsys):

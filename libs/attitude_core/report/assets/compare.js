@@ -1,60 +1,47 @@
 // Two sources or periods: the pairs that they share, and those that only one has.
 
-// What each side sets for itself. The rest comes from the page's filters.
-let comparedSides = null;
-
-function usualSides(filter) {
-  if (data.sources.length > 1) {
-    const first = Math.max(filter.source, 0);
-    return [{ source: first }, { source: first ? 0 : 1 }];
-  }
-  const middle = Math.floor((filter.from + filter.to) / 2);
-  return [{ to: middle }, { from: Math.min(middle + 1, filter.to) }];
-}
+// One story against one is no disagreement.
+const MIN_OPPOSED_STORIES = 3;
 
 function compareView(filter) {
   if (data.sources.length < 2 && data.periods.length < 2) {
-    return empty("There is nothing to compare: these documents have neither two sources nor two periods.");
+    return { content: empty("There is nothing to compare: these documents have neither two sources nor two periods.") };
   }
-  const sides = comparedSides ?? usualSides(filter);
-  const filters = sides.map((side) => ({ ...filter, ...side }));
-  const [first, second] = filters.map((own) => ranked(pairs, own));
-  const [inFirst, inSecond] = [first, second].map((rows) => new Map(rows.map(({ topic, counts }) => [topic, counts])));
-  const isOpposed = ({ counts }) => counts.map(signOf).sort().join() === "neg,pos";
-  const support = ({ counts }) => Math.min(...counts.map(weightOf));
-  const shared = first
-    .filter(({ topic }) => inSecond.has(topic))
-    .map(({ topic, counts }) => ({ topic, counts: [counts, inSecond.get(topic)] }))
-    .sort((one, other) => support(other) - support(one));
-  if (!opened && !isNarrow() && first.length) openTopic((shared[0] ?? first[0]).topic, filters[0]);
+  const sides = sideFilters(filter), filters = Object.values(sides), totals = filters.map(storiesIn);
+  const found = filters.map((own) => new Map(ranked(data.pairs, own).map(({ topic, counts }) => [topic, counts])));
+  const rows = [...new Set(found.flatMap((own) => [...own.keys()]))].map((topic) => {
+    const counts = found.map((own) => own.get(topic) ?? [0, 0]);
+    return { topic, counts, support: Math.min(...counts.map(weightOf)) };
+  });
+  const shared = rows.filter(({ support }) => support).sort((one, other) => other.support - one.support);
+  const isOpposed = ({ counts, support }) => support >= MIN_OPPOSED_STORIES && counts.map(signOf).sort().join() === "neg,pos";
 
-  function controls(own, side) {
-    const change = (part) => {
-      comparedSides = sides.map((earlier, at) => (at === side ? { ...earlier, ...part } : earlier));
-      drawView();
-    };
-    const volume = h("small", plural(volumeOf(own).documents, "document"));
-    return h("section.compared", h("h3", "AB"[side], volume), h("div.controls", scopeControls(own, change)));
+  // Sources differ in size, so bars and small figures are per 100 of each side's stories.
+  function draw(row) {
+    const most = largest(row.counts.map((counts, side) => weightOf(counts) / (totals[side] || 1)));
+    const [a, b] = row.counts.map((counts, side) => {
+      const rates = [POS, NEG].filter((label) => counts[label]).map((label) => {
+        const [rate, low, high] = rateOf(counts[label], totals[side]).map((own) => Number(own.toPrecision(2)));
+        return h("small", `${"+−"[label]}${rate} per 100 (${low}–${high})`);
+      });
+      return [tally(counts, most * totals[side] || 1), rates];
+    });
+    return twoSidedRow(row.topic, isOpposed(row) && "opposite signs", weightOf(row.counts[0]) ? "a" : "b", { a, b });
   }
-  function draw({ topic, counts }) {
-    const most = largest(counts.map(weightOf));
-    const button = (own, side) => h("button", { onclick: () => openTopic(topic, filters[side]) }, tally(own, most));
-    return h("div.row.two", h("button.name", { onclick: () => openTopic(topic, filter) }, topicName(topic)), counts.map(button));
+  function section(title, own) {
+    const columns = ["a", "b"].flatMap((side) => ["stories", ...["pos", "neg"].flatMap((label) => [label, `${label}_per_100`, `${label}_low`, `${label}_high`])].map((name) => `${side}_${name}`));
+    const figures = (counts, side) => [totals[side], ...counts.flatMap((count) => [count, ...rateOf(count, totals[side]).map((rate) => (totals[side] ? Number(rate.toFixed(3)) : null))])];
+    const table = () => [["subject", "object", ...columns], ...own.map(({ topic, counts }) => [topic.subject.name, topic.object.name, ...counts.flatMap(figures)])];
+    const buttons = own.length && tableButtons(title.toLowerCase().replace(/\W+/g, "-"), table);
+    const heading = h("div.row.two.heading", h("div.name", h("h3", title, h("small", plural(own.length, "pair"))), buttons), h("span", "A"), h("span", "B"));
+    return h("section.shared", heading, paged(own, draw, 6));
   }
-  function both(title, rows) {
-    const heading = h("div.row.two.heading", h("h3.name", title, h("small", plural(rows.length, "pair"))), h("span", "A"), h("span", "B"));
-    return h("section.shared", heading, paged(rows, draw, 6));
-  }
-  function only(rows, others, side) {
-    const own = rows.filter(({ topic }) => !others.has(topic));
-    const heading = h("h3", `Only in ${"AB"[side]}`, h("small", plural(own.length, "pair")));
-    return h("section.only", heading, topicList(own, filters[side], 8));
-  }
-  const opposed = shared.filter(isOpposed);
-  return [
-    h("div.sides", filters.map(controls)),
-    both("In both", shared.filter((row) => !isOpposed(row))),
-    opposed.length && both("In both, with opposite signs", opposed),
-    h("div.sides", only(first, inSecond, 0), only(second, inFirst, 1)),
+  const reasons = filters.map((own, side) => !found[side].size && h("p.note", `${"AB"[side]}: ${whyNoPairs(data.pairs, own)}`));
+  const only = (side) => section(`Only in ${"AB"[side]}`, rows.filter(({ counts }) => !weightOf(counts[1 - side])));
+  const content = [
+    sideControls(sides, filter),
+    reasons,
+    rows.length && [section("In both", shared), shared.some(isOpposed) && section("Of those, with opposite signs", shared.filter(isOpposed)), only(0), only(1)],
   ];
+  return { content, sides, usual: { topic: (shared[0] ?? rows[0])?.topic, side: found[0].size ? "a" : "b" } };
 }

@@ -8,6 +8,8 @@ const stories = (count) => plural(count, "story", "stories");
 const range = (length) => Array.from({ length }, (_, index) => index);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
+const percent = (part, whole) => `${Number(((100 * part) / whole).toPrecision(2))}%`;
+const viewWidth = () => innerWidthOf($("view"));
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -35,11 +37,39 @@ function replace(parent, ...children) {
   fill(parent, {}, children);
 }
 
-// `options` are pairs of a number and its wording.
-function choice(label, options, chosen, onChange) {
-  const items = options.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
-  const onchange = (event) => onChange(Number(event.target.value));
-  return h("label", h("span", label), h("select", { "aria-label": label, onchange }, items));
+// `options` are pairs of a value and its wording. `onChange` gets the value as text.
+function choice(label, options, chosen, onChange, disabled = false) {
+  const items = options.map(([value, text]) => h("option", { value, selected: `${value}` === `${chosen ?? ""}` }, text));
+  const onchange = (event) => onChange(event.target.value);
+  return h("label", h("span", label), h("select", { "aria-label": label, onchange, disabled }, items));
+}
+
+// The marks of a picture take one stop of the Tab key, and the arrow keys move among them.
+function pickable(marks) {
+  marks.forEach((mark, place) => {
+    function onkeydown(event) {
+      const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+      if (step) marks.at((place + step) % marks.length).focus();
+      else if (["Enter", " "].includes(event.key)) mark.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+      else return;
+      event.preventDefault();
+    }
+    fill(mark, { role: "button", tabindex: place ? -1 : 0, "aria-label": mark.querySelector("title").textContent, onkeydown }, []);
+  });
+  return marks;
+}
+
+// Controls are drawn anew at each change, and the keyboard should stay where it was.
+function keepingFocus(parent, draw) {
+  const controls = () => [...parent.querySelectorAll("select, input, button, [tabindex]")];
+  const place = controls().indexOf(document.activeElement);
+  draw();
+  controls()[place]?.focus({ preventScroll: true });
+}
+
+function innerWidthOf(element) {
+  const { paddingLeft, paddingRight } = getComputedStyle(element);
+  return element.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
 }
 
 // The first rows of a list, and a button for more.

@@ -1,4 +1,4 @@
-// The filters, the tabs, and starting up.
+// Drawing the page from its state, and starting up.
 
 const VIEWS = {
   Graph: graphView,
@@ -9,108 +9,46 @@ const VIEWS = {
   About: aboutView,
 };
 
-let pageFilter;
-let tab = "Graph";
+// A view gives its `content`, the filters of its `sides` by name, and what the panel shows until a row is chosen.
+let drawn = {};
 
-const sourceOptions = () => [[ALL_SOURCES, "All sources"], ...data.sources.entries()];
-
-function viewWidth() {
-  const { paddingLeft, paddingRight } = getComputedStyle($("view"));
-  return $("view").clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
-}
-
-// Choices of period and source, where there is more than one.
-function scopeControls({ from, to, source }, change) {
-  const periods = data.periods.map((_, period) => [period, periodName(period)]);
-  return [
-    periods.length > 1 && [
-      choice("From", periods, from, (period) => change({ from: period, to: Math.max(period, to) })),
-      choice("To", periods, to, (period) => change({ from: Math.min(period, from), to: period })),
-    ],
-    data.sources.length > 1 && choice("Source", sourceOptions(), source, (chosen) => change({ source: chosen })),
-  ];
-}
-
-function setFilter(change) {
-  pageFilter = { ...pageFilter, ...change };
-  if ("from" in change) chosenStretch = comparedSides = null;
-  if (opened) opened = { topic: opened.topic, filter: pageFilter };
-  drawFilters();
-  drawView();
-}
-
-function drawFilters() {
-  const { level, types } = pageFilter;
-  const levels = data.levels.map((least, index) => [index, least ? `${least * 100}% or more` : "Any"]);
-  const boxes = Object.entries(TYPES).map(([type, word]) => {
-    const checked = types.includes(type);
-    const onchange = () => setFilter({ types: checked ? types.filter((other) => other !== type) : [...types, type] });
-    return h("label", h("input", { type: "checkbox", checked, onchange }), h(`span.type.${type}`, word));
-  });
-  const isFiltered = level || types.length < 3 || volumeOf(pageFilter).documents < volumeOf(wholeArchive()).documents;
-  keepingFocus($("filters"), () =>
-    replace(
-      $("filters"),
-      scopeControls(pageFilter, setFilter),
-      choice("Confidence", levels, level, (chosen) => setFilter({ level: chosen })),
-      h("div.types", boxes),
-      isFiltered && h("button.link", { onclick: () => setFilter(wholeArchive()) }, "Reset"),
-    ),
-  );
-
-  const { documents, reprints } = volumeOf(pageFilter);
-  const isCut = pairs.length < data.about.pairs.topics;
-  const facts = [
-    data.name,
-    plural(documents, "document") + (reprints ? `, ${plural(reprints, "reprint")} among them` : ""),
-    data.periods.length ? rangeName(pageFilter) : documents && "no dates",
-    selectionWords() && `only ${selectionWords()}`,
-    isCut && `the top ${number(pairs.length)} of ${plural(data.about.pairs.topics, "pair")}`,
-  ];
-  $("scope").textContent = facts.filter(Boolean).join(" · ");
-}
-
-// Controls are drawn anew at each change, and the keyboard should stay where it was.
-function keepingFocus(parent, draw) {
-  const controls = () => [...parent.querySelectorAll("select, input, nav > button")];
-  const place = controls().indexOf(document.activeElement);
-  draw();
-  controls()[place]?.focus({ preventScroll: true });
-}
-
-function showTab(name) {
-  tab = name;
-  const button = (own) => {
-    const onclick = () => ((opened = null), showTab(own));
-    return h("button", { onclick, "aria-current": own === tab && "page" }, own);
-  };
-  keepingFocus($("tabs"), () => replace($("tabs"), Object.keys(VIEWS).map(button)));
-  drawView();
-}
-
-function drawView() {
-  const nothing = selectionWords() ? "No document was selected." : "This store has no documents yet.";
-  const hasDocuments = data.volume.facet.length || tab === "About";
-  keepingFocus($("view"), () => redraw($("view"), hasDocuments ? VIEWS[tab](pageFilter) : empty(nothing)));
-  drawPanel();
-}
-
-async function start() {
-  await loadCounts();
-  pageFilter = wholeArchive();
-  replace($("search"), searchBox());
-  drawFilters();
-  showTab(tab);
-  // A phone's browser changes its height at every scroll.
-  let width = innerWidth, timer;
-  addEventListener("resize", () => {
-    if (innerWidth === width) return;
-    width = innerWidth;
-    clearTimeout(timer);
-    timer = setTimeout(drawView, 150);
-  });
-  addEventListener("keydown", ({ key }) => key === "Escape" && closePanel());
+async function render() {
+  const asked = readAddress().parties, parties = PARTIES.includes(asked) ? asked : PARTIES[0];
+  if (data?.parties !== parties) {
+    document.body.classList.remove("ready");
+    data = await (loaded[parties] ??= loadCounts(parties));
+    return render();
+  }
+  state = readAddress();
+  // A choice in the panel leaves the view as it is, with its lists unfolded and its focus.
+  const key = JSON.stringify([innerWidth, Object.entries(state).filter(([name]) => !PANEL_KEYS.includes(name))]);
+  if (key !== drawn.key) {
+    const filter = pageFilter(), tab = Object.hasOwn(VIEWS, state.tab) ? state.tab : "Graph";
+    const button = (own) => h("button", { onclick: () => go({ tab: own, ...CLOSED }), "aria-current": own === tab && "page" }, own);
+    keepingFocus($("tabs"), () => replace($("tabs"), Object.keys(VIEWS).map(button)));
+    drawFilters(filter);
+    // The sides of Tone and Compare may have dates of their own.
+    const isFiltered = !["About", "Tone", "Compare"].includes(tab) || (tab !== "About" && !data.volume.facet.length);
+    const reason = isFiltered && whyNoDocuments(filter);
+    drawn = { key, filter, sides: {}, ...(reason ? { content: empty(reason) } : VIEWS[tab](filter)) };
+    keepingFocus($("view"), () => replace($("view"), drawn.content));
+  }
+  keepingFocus($("panel"), drawPanel);
   document.body.classList.add("ready");
+}
+
+function start() {
+  replace($("search"), searchBox(showEntity, "Find a person, organisation or place", "Find an entity"));
+  $("skip").addEventListener("click", () => $("panel").focus());
+  $("backdrop").addEventListener("click", closePanel);
+  addEventListener("popstate", render);
+  addEventListener("keydown", ({ key }) => key === "Escape" && closePanel());
+  let timer;
+  addEventListener("resize", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => JSON.parse(drawn.key ?? "[]")[0] !== innerWidth && render(), 150);
+  });
+  render();
 }
 
 start();

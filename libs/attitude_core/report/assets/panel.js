@@ -1,74 +1,97 @@
 // The side panel: one pair or entity, with its counts, its timeline and its sentences.
 
-let opened = null;
+// What the panel shows now, and the control that opened it.
+let opened = null, opener = null;
 
-// `label` and `span` narrow the sentences to one point of a chart.
-function openTopic(topic, filter, label = null, span = null) {
-  opened = { topic, filter, label, span };
-  drawPanel();
+// `side` names one of the view's filters. `label` and `span` narrow the sentences to one point of a chart.
+function openTopic(event, topic, side = null, label = null, span = null) {
+  const isFromView = $("view").contains(event.target);
+  const [first, last] = [data.periods[span?.from], data.periods[span?.to]];
+  go({ subject: topic.subject.name, object: topic.object.name, side, label, first, last });
   $("panel").scrollTop = 0;
+  // A click that the keyboard made has no count, and the keyboard should follow it to the sentences.
+  if (isFromView && (!event.detail || isNarrow())) {
+    opener = document.activeElement;
+    $("panel").focus({ preventScroll: true });
+  }
 }
 
 function closePanel() {
-  opened = null;
-  drawPanel();
+  go(CLOSED);
+  opener?.focus();
+  opener = null;
+}
+
+function chosenTopic() {
+  const topic = topicOf(data.byName.get(state.subject), data.byName.get(state.object));
+  if (!topic) return !isNarrow() && drawn.usual?.topic ? drawn.usual : null;
+  const span = state.first && between(state.first, state.last);
+  return { topic, side: state.side, label: wordsFor(topic)[Number(state.label)] ? Number(state.label) : null, span };
 }
 
 function drawPanel() {
-  $("panel").classList.toggle("open", Boolean(opened));
+  opened = chosenTopic();
+  document.body.classList.toggle("opened", Boolean(opened));
   markOpenedEdge();
-  if (!opened) return redraw($("panel"), empty("Choose an arrow, a bar or a row to read the sentences behind it."));
-  const { topic, filter } = opened;
+  if (!opened) return replace($("panel"), empty("Choose an arrow, a bar or a row to read the sentences behind it."));
+  const { topic, side } = opened, filter = Object.hasOwn(drawn.sides, side) ? drawn.sides[side] : drawn.filter;
   const link = (entity, role) => h(`button.end.${role}`, { onclick: () => showEntity(entity) }, entity.name);
   const heading = isTone(topic) ? ["Tone toward "] : [link(topic.subject, "subject"), " → "];
-  const reverse = !isTone(topic) && reverseOf(topic);
-  const scope = [
-    data.periods.length && rangeName(filter),
-    filter.source !== ALL_SOURCES && data.sources[filter.source],
-    filter.level && `confidence from ${data.levels[filter.level] * 100}%`,
-  ];
-  redraw(
+  replace(
     $("panel"),
     h("button.close", { onclick: closePanel, "aria-label": "Close" }, "×"),
     h("h2", heading, link(topic.object, "object")),
-    h("p.muted", ["Stories", ...scope].filter(Boolean).join(" · ")),
-    h("section.forward", overview(topic, filter)),
-    reverse && sum(countOf(reverse, filter))
-      ? h("section.reverse", h("h3", topicName(reverse)), overview(reverse, filter))
-      : !isTone(topic) && h("p.muted", "This page holds no story in the other direction."),
-    sentences(opened),
+    h("p.muted.scope", ["Stories", scopeOf(isTone(topic) ? { ...filter, kind: ANY } : filter)].filter(Boolean).join(" · ")),
+    !isTone(topic) && otherDirection(reverseOf(topic), filter, side),
+    h("section.forward", overview(topic, filter, side, innerWidthOf($("panel")), 96)),
+    sentences(opened, filter),
   );
 }
 
+function otherDirection(reverse, filter, side) {
+  const counts = countOf(reverse, filter), onclick = (event) => openTopic(event, reverse, side);
+  if (!weightOf(counts)) return h("p.muted.reverse", "No story here has the other direction.");
+  return h("button.link.reverse", { onclick }, `The other direction: ${number(counts[POS])} for, ${number(counts[NEG])} against`);
+}
+
 // A topic's counts and its timeline, which open their sentences.
-function overview(topic, filter, height = 104) {
+function overview(topic, filter, side, width, height) {
   const counts = countOf(topic, filter);
   const chips = wordsFor(topic).map((word, label) => {
     const isChosen = opened?.topic === topic && opened.label === label;
-    const onclick = () => openTopic(topic, filter, isChosen ? null : label);
+    const onclick = (event) => openTopic(event, topic, side, isChosen ? null : label);
     const attributes = { onclick, "aria-pressed": String(isChosen), disabled: !counts[label] };
-    return h(`button.chip.${LABELS[label]}`, attributes, `${word} `, h("b", number(counts[label])));
+    return word && (label <= NEU || counts[label]) && h(`button.chip.${LABELS[label]}`, attributes, `${word} `, h("b", number(counts[label])));
   });
-  const onPick = (label, span) => openTopic(topic, filter, label, span);
-  return [h("div.chips", chips), filter.to > filter.from && weightOf(counts) && timeline(topic, filter, height, onPick)];
+  const kinds = data.kinds
+    .map((name, kind) => [name, weightOf(countOf(topic, filter, kind))])
+    .filter(([, count]) => count)
+    .sort((one, other) => other[1] - one[1]);
+  return [
+    h("div.chips", chips),
+    h("p.muted.kinds", kinds.map(([name, count]) => `${name}\u00a0${number(count)}`).join(" · ")),
+    timeline(topic, filter, width, height, (label, span, event) => openTopic(event, topic, side, label, span)),
+  ];
 }
 
-function sentences({ topic, filter, label, span }) {
-  const periods = historyOf(topic, filter).slice(span?.from, span ? span.to + 1 : undefined);
-  const total = sum(periods.map((counts) => (label == null ? sum(counts) : counts[label])));
-  const narrowed = [label != null && wordsFor(topic)[label], span?.name].filter(Boolean).join(", ");
+// Implied attitudes are listed only when their own chip is chosen.
+function sentences({ topic, side, label = null, span }, filter) {
+  const labels = label == null ? [POS, NEG, NEU] : [label];
+  const periods = span ? historyOf(topic, filter).slice(span.from, span.to + 1) : historyOf(topic, filter);
+  const total = sum(periods.flatMap((counts) => labels.map((own) => counts[own])));
+  const narrowed = [label != null && wordsFor(topic)[label], span && rangeName(span)].filter(Boolean).join(", ");
   const section = h("section.sentences", { "aria-busy": "true" });
-  quotesOf(topic, filter, label, span).then((quotes) => {
+  quotesOf(topic, filter, labels, span).then((quotes) => {
     const isSample = quotes.length < total;
     replace(
       section,
       h(
-        "h3",
-        narrowed && `${narrowed}: `,
-        isSample ? `${number(quotes.length)} of ${stories(total)}` : stories(total),
-        narrowed && h("button.link", { onclick: () => openTopic(topic, filter) }, "Show all"),
+        "div.bar-above",
+        h("h3", narrowed && `${narrowed}: `, isSample ? `${number(quotes.length)} of ${stories(total)}` : stories(total)),
+        narrowed && h("button.link", { onclick: (event) => openTopic(event, topic, side) }, "Show all"),
+        quotes.length && tableButtons("sentences", () => quoteTable(quotes, topic)),
       ),
-      isSample && h("p.muted", "The page quotes a sample, the surest first. The export has every sentence."),
+      isSample && h("p.muted", "The page quotes a sample. The export has every sentence."),
       quotes.length && paged(quotes, (quote) => quoteCard(quote, topic), 25),
     );
     section.removeAttribute("aria-busy");

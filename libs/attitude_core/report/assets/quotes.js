@@ -1,28 +1,28 @@
 // The sampled sentences. They are unpacked after the first view is drawn.
 
-let quotesLoading;
-
-function loadQuotes() {
-  quotesLoading ??= unpack("quotes").then((columns) => {
-    const byTopic = topics.map(() => []);
+function loadQuotes(own = data) {
+  own.quotes ??= unpack(`quotes-${own.parties}`).then((columns) => {
+    const byTopic = own.topics.map(() => []);
     columns.topic.forEach((topic, row) => byTopic[topic].push(row));
     return { ...columns, byTopic };
   });
-  return quotesLoading;
+  return own.quotes;
 }
 
 // One quote for a story, from its earliest document that the filter finds. The newest come first, and the
 // neutral ones last.
 // `span` keeps only the stories that are first found in those periods, as a timeline counts them.
-async function quotesOf(topic, filter, label, span) {
+async function quotesOf(topic, filter, labels, span) {
+  const mask = maskOf(filter), { facets, kinds } = data;
   const { documents, byTopic, ...columns } = await loadQuotes();
-  const mask = maskOf(filter);
   const found = byTopic[topic.id]
-    .filter((row) => mask[columns.facet[row]] && (label == null || columns.label[row] === label))
+    .filter((row) => labels.includes(mask[columns.facet[row]]))
     .map((row) => ({
       ...Object.fromEntries(Object.entries(documents).map(([name, values]) => [name, values[columns.document[row]]])),
       ...Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[row]])),
-      period: data.facets.period[columns.facet[row]],
+      period: facets.period[columns.facet[row]],
+      label: mask[columns.facet[row]],
+      kind: kinds[facets.kind[columns.facet[row]]],
     }))
     .sort((one, other) => one.period - other.period || (one.day ?? "").localeCompare(other.day ?? ""));
   const firsts = new Map();
@@ -37,12 +37,19 @@ async function quotesOf(topic, filter, label, span) {
 }
 
 function quoteCard(quote, topic) {
-  const marks = [null, "mark.subject", "mark.object"];
+  const marks = [null, "mark.subject", "mark.object", "u.cue"];
   const sentence = quote.pieces.map((text, index) => (quote.roles[index] ? h(marks[quote.roles[index]], text) : text));
   const title = quote.title || quote.url;
   const isLink = /^https?:\/\//i.test(quote.url ?? "");
-  const facts = [quote.kind, quote.day && dayName(quote.day), quote.source, quote.percent != null && `confidence ${quote.percent}%`];
-  if (quote.implied) facts.unshift("implied by background, not stated here");
+  const facts = [
+    quote.label > NEU && "by background, not stated here",
+    quote.kind,
+    quote.subject_name,
+    quote.object_name,
+    quote.day ? dayName(quote.day) : "no date",
+    quote.source,
+    quote.label !== NEU && `confidence ${quote.percent}%`,
+  ];
   return h(
     `article.quote.${LABELS[quote.label]}`,
     h("blockquote", { lang: "ru" }, sentence),
@@ -51,4 +58,12 @@ function quoteCard(quote, topic) {
       ? h("a.origin", { href: quote.url, target: "_blank", rel: "noopener noreferrer", title: quote.url }, title)
       : title && h("p.origin", title),
   );
+}
+
+// The first four columns are those of a corrections file.
+function quoteTable(quotes, topic) {
+  const ends = [isTone(topic) ? "" : topic.subject.name, topic.object.name];
+  const row = ({ url, label, kind, pieces, day, source, title, percent: sure }) =>
+    [url, ...ends, LABELS[label], kind, pieces.join(""), day, source, title, label === NEU ? null : sure / 100, label > NEU ? "background" : "text"];
+  return ["url subject object label kind sentence date source title confidence basis".split(" "), ...quotes.map(row)];
 }

@@ -1,13 +1,15 @@
-"""From `report.facts` to as many counts and quotes as a page has room for."""
+"""From the facts of `report.facts` to as many counts and quotes as a page has room for."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from attitude_core.report.facts import LABELS, LEVELS, SOURCE_SLOTS, STORY_BUCKETS, TOPIC_BITS
+from attitude_core.report.facts import FACET_SHAPE, FACTS, LABELS, TOPIC_BITS
+from attitude_core.store.views.counting import UNIT
 
 _QUOTES_A_PLACE = 40
 _NEUTRAL_DELAY = 4
@@ -16,7 +18,7 @@ _NEUTRAL_CANDIDATES = 200
 
 @dataclass(frozen=True)
 class Limits:
-    """These bound what reaches the driver. `facets` are summed over cells, for pairs and again for entities."""
+    """These bound what reaches the driver for one level. `facets` are summed over cells, for pairs and for entities."""
 
     pairs: int = 12_000
     entities: int = 5_000
@@ -24,32 +26,22 @@ class Limits:
     quotes: int = 50_000
 
 
-def reprinted_buckets(documents: DataFrame) -> np.ndarray:
-    """`Codebook.reprinted`, whose size does not grow with the store."""
-    stories = documents.groupBy("story").count().where("count > 1")
-    buckets = stories.select(F.crc32(F.col("story").cast("binary")) % STORY_BUCKETS).distinct().toArrow()
-    reprinted = np.zeros(STORY_BUCKETS, bool)
-    reprinted[buckets[0].to_numpy()] = True
-    return reprinted
+def with_units(attitudes: DataFrame) -> DataFrame:
+    """The selected facts, each with its unit for a story."""
+    return attitudes.withColumn("story", F.expr(UNIT)).where("selected").select(FACTS.names)
 
 
 def count_cells(facts: DataFrame, partitions: int) -> DataFrame:
-    """How many stories have a topic and a label at exactly the same facets."""
-    lone = facts.where("story is null").select("topic", "label", F.array("facet").alias("facets"))
-    facets = F.array_sort(F.collect_set("facet")).alias("facets")
-    reprinted = facts.where("story is not null").groupBy("topic", "label", "story").agg(facets).drop("story")
+    """How many stories have a topic at exactly the same facets."""
     # A cached table would otherwise keep Spark's 200 partitions, however little is in them.
-    stories = lone.union(reprinted).repartition(partitions, "topic", "label")
-    return stories.groupBy("topic", "label", "facets").agg(F.count("*").alias("stories"))
+    stories = facts.repartition(partitions, "topic").groupBy("topic", "story")
+    facets = stories.agg(F.array_sort(F.collect_set("facet")).alias("facets"))
+    return facets.groupBy("topic", "facets").agg(F.count("*").alias("stories"))
 
 
 def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, dict[str, int]]]:
     """The topics with the most stories, ranked, and the totals of all. Each is kept whole, so its counts are exact."""
-    sizes = cells.groupBy("topic").agg(
-        F.sum("stories").alias("stories"),
-        F.sum(F.when(F.col("label") == LABELS.index("neu"), F.col("stories")).otherwise(0)).alias("neutral"),
-        F.sum(F.size("facets")).alias("facets"),
-    )
+    sizes = cells.groupBy("topic").agg(F.sum("stories").alias("stories"), F.sum(F.size("facets")).alias("facets"))
     is_pair = F.shiftright("topic", TOPIC_BITS) != F.col("topic") % (1 << TOPIC_BITS)
     sums = sizes.groupBy(is_pair.alias("is_pair")).agg(F.count("*"), F.sum("stories")).collect()
     counted = {pairs: {"topics": topics, "stories": stories} for pairs, topics, stories in sums}
@@ -63,12 +55,11 @@ def keep_topics(cells: DataFrame, limits: Limits) -> tuple[DataFrame, dict[str, 
 
 
 def sample_quotes(facts: DataFrame, kept: DataFrame, limit: int) -> DataFrame:
-    """The `doc_id` and `topic` of the findings to quote, the most needed first.
+    """The `doc_id`, `topic` and `story` of the findings to quote, the most needed first.
 
     Every edge gets a quote before any gets two. Within a topic and label, every period gets one, and then every source
     in it, so that a point on a timeline has something to open. A topic's share grows as the root of its stories.
     """
-    place = F.floor(F.col("facet") / len(LEVELS))
     is_neutral = F.col("label") == LABELS.index("neu")
 
     def number(groups: list[Column], *order: str) -> Column:
@@ -76,16 +67,22 @@ def sample_quotes(facts: DataFrame, kept: DataFrame, limit: int) -> DataFrame:
         return F.row_number().over(Window.partitionBy("topic", "label", *groups).orderBy(*order, *surest))
 
     ranked = (
-        facts.join(F.broadcast(kept.select("topic", "stories", "neutral")), "topic")
+        facts.join(F.broadcast(kept.select("topic", "stories")), "topic")
+        .withColumn("label", _facet_up_to("label") % FACET_SHAPE["label"])
         # Most mentions are neutral and few of those are quoted, so they are thinned before the sorting.
-        .where(~is_neutral | (F.pmod(F.xxhash64("doc_id"), F.greatest("neutral", F.lit(1))) < _NEUTRAL_CANDIDATES))
-        .withColumn("in_place", number([place]))
+        .where(~is_neutral | (F.pmod(F.xxhash64("doc_id"), F.col("stories")) < _NEUTRAL_CANDIDATES))
+        .withColumn("in_place", number([_facet_up_to("source")]))
         .where(F.col("in_place") <= _QUOTES_A_PLACE)
         .where(~is_neutral | (F.col("in_place") <= _QUOTES_A_PLACE // _NEUTRAL_DELAY))
         .repartition("topic", "label")  # one shuffle for both windows
-        .withColumn("in_period", number([F.floor(place / SOURCE_SLOTS)], "in_place"))
+        .withColumn("in_period", number([_facet_up_to("period")], "in_place"))
         .withColumn("in_topic", number([], "in_place", "in_period"))
     )
     turn = F.when(is_neutral, F.col("in_topic") * _NEUTRAL_DELAY).otherwise(F.col("in_topic") - 1)
     order = turn / F.sqrt("stories"), F.desc("stories"), F.col("topic"), F.col("label")
-    return ranked.orderBy(*order).limit(limit).select("doc_id", "topic")
+    return ranked.orderBy(*order).limit(limit).select("doc_id", "topic", "story")
+
+
+def _facet_up_to(part: str) -> Column:
+    """The facet without the parts that follow this one."""
+    return F.floor(F.col("facet") / prod([*FACET_SHAPE.values()][[*FACET_SHAPE].index(part) + 1 :]))

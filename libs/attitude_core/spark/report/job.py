@@ -1,13 +1,12 @@
 """Summarize a store for a report. The driver gets counts and a sample of fixed size, never the rows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark import Broadcast, StorageLevel
@@ -21,23 +20,26 @@ from attitude_core.io.location import Location
 from attitude_core.report import facts, quotes
 from attitude_core.report.page import MAX_BYTES, render
 from attitude_core.report.summary import Summary
-from attitude_core.spark.report.counts import Limits, count_cells, keep_topics, reprinted_buckets, sample_quotes
+from attitude_core.spark.report.counts import Limits, count_cells, keep_topics, sample_quotes, with_units
 from attitude_core.spark.session import spark_session, temporary_setting
 from attitude_core.spark.stages import stage
 from attitude_core.spark.tasks import map_tasks, task_slots
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS
-from attitude_core.store.views.aliases import Aliases, read_aliases
-from attitude_core.store.views.names import Level, count_names, entity_columns, stored_sources
+from attitude_core.store.views.aliases import read_aliases
+from attitude_core.store.views.counting import countable_columns
+from attitude_core.store.views.names import Level, StoredEntity, count_names, entity_columns, usual_types
+from attitude_core.store.views.reading import Share, read_columns
 from attitude_core.store.views.tables import stored_columns
 from attitude_core.store.views.view import Period, View, period_starts, refuse_to_overwrite_inputs, view_timezone
 
 _DOCUMENTS_A_TASK = 50_000
 _NAME_COUNTS = pa.schema({"name": pa.string(), "type": pa.string(), "country": pa.string(), "documents": pa.int64()})
-_OUTLINE = pa.schema(map(DOCUMENTS.field, ("source", "date", "story", "reprint")))
-_FACETS = pa.schema({"facet": pa.int32(), "reprint": pa.int32()})
+_OUTLINE = pa.schema(map(DOCUMENTS.field, ("source", "date")))
+_FACETS = pa.schema({"facet": pa.int64(), "story": pa.string()})
 
-Work = Callable[[pa.RecordBatchReader], Iterable[pa.Table]]
+Batches = Iterable[pa.RecordBatch]
+Work = Callable[[Batches], Iterable[pa.Table]]
 
 
 @dataclass(frozen=True)
@@ -62,82 +64,89 @@ class Reported(NamedTuple):
     unmatched: list[str]
 
 
-@dataclass(frozen=True)
-class _Share(Store):
-    """The files of a store that one task reads."""
-
-    files: tuple[tuple[Location, pa.Array], ...]
-
-    def document_files(self) -> Iterator[tuple[Location, pa.Array]]:
-        return iter(self.files)
-
-
 def write_report(store_uri: str | Path, to: str | Path, settings: ReportSettings) -> Reported:
     """Whatever can be wrong with the arguments is found before Spark starts."""
     store, target = Store.open(store_uri), Location.parse(to)
     if not target.name.lower().endswith((".html", ".htm")):
         raise AttitudesError(f"A report is a web page, and {to} does not end in .html.")
-    refuse_to_overwrite_inputs(target, store, settings.aliases)
+    refuse_to_overwrite_inputs(target, store, settings.aliases, settings.selection.corrections)
     aliases = read_aliases(settings.aliases)
     timezone = view_timezone(store, settings.timezone)
-    with spark_session("attitudes report", settings.master) as spark:
+    title, summaries = settings.title or store.root.name, []
+    # The cache's dictionary hashes a long by joining its halves with XOR, so all entities' topics would collide.
+    with (
+        spark_session("attitudes report", settings.master) as spark,
+        temporary_setting(spark, "spark.sql.inMemoryColumnarStorage.compressed", "false"),
+    ):
+        resolved: list[tuple[Resolved, dict[str, str]]] = []
         with stage(spark, f"Joining the names of {sum(store.models.values()):,} documents."):
-            view, types, unused, unmatched = _resolve(spark, store, settings.selection, aliases, timezone)
-        # The cache's dictionary hashes a long by joining its halves with XOR, so all entities' topics would collide.
-        with temporary_setting(spark, "spark.sql.inMemoryColumnarStorage.compressed", "false"):
-            summary = summarize(spark, store, view, types, settings)
-    page = render(summary, settings.max_bytes)
+            for level in sorted(get_args(Level), key=lambda level: level != settings.selection.level):
+                counts = _count_names(spark, store, level)
+                own = replace(settings.selection, level=level).resolve(store, counts, aliases, timezone)
+                # Where nobody acts for a country, the page has nothing to switch to.
+                if not resolved or own.view.changes != resolved[0][0].view.changes:
+                    resolved.append((own, usual_types(own.shown, counts)))
+        view, _, unused, unmatched = resolved[0][0]
+        about = _provenance(store, view, settings) | {"name": title, "notes": unmatched}
+        with stage(spark, "Counting documents by period and source."):
+            codebook, documents, stories, about["sources"] = _count_volume(spark, store, view, settings.by)
+        for own, types in resolved:
+            numbered = replace(codebook, view=own.view, numbers={name: number for number, name in enumerate(types)})
+            cells, quoted, totals = _count_topics(spark, store, numbered, settings.limits)
+            summaries.append(Summary(numbered, types, own.shown, documents, stories, cells, quoted, about | totals))
+    page = render(title, summaries, settings.max_bytes)
     atomic_write(target, page.html)
-    documents, all_pairs = pc.sum(summary.volume["documents"]).as_py() or 0, summary.about["pairs"]["topics"]
-    return Reported(documents, page.pairs, all_pairs, page.quotes, len(page.html), unused, unmatched)
+    total, all_pairs = pc.sum(documents["documents"]).as_py() or 0, summaries[0].about["pairs"]["topics"]
+    return Reported(total, page.pairs, all_pairs, page.quotes, len(page.html), unused, unmatched)
 
 
-def summarize(
-    spark: SparkSession, store: Store, view: View, types: dict[str, str], settings: ReportSettings
-) -> Summary:
-    scan = partial(_scan, spark, store)
-    with stage(spark, "Counting documents by period and source."):
-        outline = scan(_OUTLINE.names, partial(_outline, view), _OUTLINE).persist(StorageLevel.DISK_ONLY)
-        by, sources, all_sources = _choose_axes(outline, view.timezone)
-        reprinted = reprinted_buckets(outline)
-        outline.unpersist()
-        numbers = {name: number for number, name in enumerate(types)}
-        codebook = spark.sparkContext.broadcast(facts.Codebook(view, numbers, settings.by or by, sources, reprinted))
-        facets = scan(_OUTLINE.names, partial(_document_facets, codebook), _FACETS)
-        volume = (
-            facets.groupBy("facet").agg(F.count("*").alias("documents"), F.sum("reprint").alias("reprints")).toArrow()
-        )
+def _count_names(spark: SparkSession, store: Store, level: Level) -> dict[StoredEntity, int]:
+    names = _scan(spark, store, entity_columns(level), partial(_name_counts, level), _NAME_COUNTS)
+    counted = names.groupBy("name", "type", "country").sum("documents").toArrow()
+    return {(name, kind, country): n for name, kind, country, n in zip(*counted.to_pydict().values(), strict=True)}
 
-    columns = stored_columns(view, "attitudes", "entities")
-    found = scan(columns, partial(_facts, codebook), facts.FACTS).persist(StorageLevel.DISK_ONLY)
+
+def _count_volume(
+    spark: SparkSession, store: Store, view: View, by: Period | None
+) -> tuple[facts.Codebook, pa.Table, pa.Table, int]:
+    """A codebook with no names, the documents of each facet, the cells of all stories, and the number of sources."""
+    scan = partial(_scan, spark, store, ["story", *view.filter_columns])
+    outline = scan(partial(_each, view.documents), _OUTLINE).persist(StorageLevel.DISK_ONLY)
+    fitting, sources, all_sources = _choose_axes(outline, view.timezone)
+    outline.unpersist()
+    codebook = facts.Codebook(view, {}, by or fitting, sources)
+    facets = scan(partial(_each, partial(_document_facets, codebook)), _FACETS)
+    documents = facets.groupBy("facet").agg(F.count("*").alias("documents")).toArrow()
+    # One topic would be one task, so the stories are spread over several.
+    spread = facets.withColumn("topic", F.xxhash64("story") % _task_count(spark, store))
+    stories = count_cells(spread, _task_count(spark, store)).groupBy("facets").agg(F.sum("stories").alias("stories"))
+    return codebook, documents, stories.orderBy("facets").toArrow(), all_sources
+
+
+def _count_topics(
+    spark: SparkSession, store: Store, codebook: facts.Codebook, limits: Limits
+) -> tuple[pa.Table, pa.Table, dict[str, Any]]:
+    """The cells and the quotes that a page keeps, and the totals of all."""
+    scan, view, shared = partial(_scan, spark, store), codebook.view, spark.sparkContext.broadcast(codebook)
+    columns = [*countable_columns(view), "doc_id", "reprint"]
+    attitudes = scan(columns, partial(_each, lambda batch: shared.value.attitudes(batch)), facts.ATTITUDE_FACTS)
+    tones = scan(stored_columns(view, "entities"), partial(_each, lambda batch: shared.value.tones(batch)), facts.FACTS)
+    found = with_units(attitudes).union(tones).persist(StorageLevel.DISK_ONLY)
     cells = count_cells(found, _task_count(spark, store)).persist(StorageLevel.DISK_ONLY)
     try:
-        with stage(spark, "Counting the stories of each pair and entity."):
-            kept, totals = keep_topics(cells, settings.limits)
+        with stage(spark, f"Counting the stories of each pair, by {view.level}."):
+            kept, totals = keep_topics(cells, limits)
             kept_cells = cells.join(F.broadcast(kept.select("topic", "rank")), "topic").toArrow()
         with stage(spark, "Choosing the sentences to quote."):
-            sample = sample_quotes(found, kept, settings.limits.quotes).toArrow()
+            sample = sample_quotes(found, kept, limits.quotes).toArrow()
     finally:
         cells.unpersist()
         found.unpersist()
     with stage(spark, "Reading those sentences."):
-        keys = zip(sample["doc_id"].to_pylist(), sample["topic"].to_pylist(), strict=True)
-        ranks = spark.sparkContext.broadcast({key: rank for rank, key in enumerate(keys)})
-        quoted = scan([*columns, "text"], partial(_quotes, codebook, ranks), quotes.QUOTES).toArrow()
-    about = totals | _provenance(store, view, settings) | {"sources": all_sources}
-    title = settings.title or store.root.name
-    return Summary(title, codebook.value, types, volume, kept_cells, quoted, about)
-
-
-def _resolve(spark: SparkSession, store: Store, selection: Selection, aliases: Aliases, timezone: str) -> Resolved:
-    names = _scan(spark, store, entity_columns(selection.level), partial(_name_counts, selection.level), _NAME_COUNTS)
-    counted = names.groupBy("name", "type", "country").sum("documents").toArrow()
-    counts = {(name, kind, country): n for name, kind, country, n in zip(*counted.to_pydict().values(), strict=True)}
-    sources: set[str] = set()
-    if selection.sources or aliases.rules:
-        distinct = _scan(spark, store, _OUTLINE.names, _as_tables, _OUTLINE).select("source").distinct()
-        sources = stored_sources(distinct.toArrow().to_batches())
-    return selection.resolve(counts, sources, aliases, timezone)
+        rows = enumerate(zip(*sample.to_pydict().values(), strict=True))
+        wanted = spark.sparkContext.broadcast({(doc_id, topic): (rank, unit) for rank, (doc_id, topic, unit) in rows})
+        columns = [*stored_columns(view, "attitudes"), *stored_columns(view, "sentiments"), "entities", "text"]
+        return kept_cells, scan(columns, partial(_quotes, shared, wanted), quotes.QUOTES).toArrow(), totals
 
 
 def _choose_axes(outline: DataFrame, timezone: str) -> tuple[Period, tuple[str, ...], int]:
@@ -153,7 +162,8 @@ def _provenance(store: Store, view: View, settings: ReportSettings) -> dict[str,
         "made": datetime.now(UTC).date(),
         "models": store.models,
         "timezone": view.timezone,
-        "selection": settings.selection,
+        "selection": str(settings.selection),
+        "corrections": settings.selection.corrections and settings.selection.corrections.name,
         "aliases": settings.aliases and settings.aliases.name,
     }
 
@@ -166,43 +176,33 @@ def _scan(spark: SparkSession, store: Store, columns: Sequence[str], work: Work,
     """What `work` makes of the store's current documents."""
     files = list(store.document_files())
     count = min(len(files), _task_count(spark, store))
-    shares = [_Share(store.root, (), tuple(files[start::count])) for start in range(count)]
-    return map_tasks(spark, shares, lambda share: work(share.documents(columns)), schema)
+    shares = [Share(store.root, store.chunks, files=tuple(files[start::count])) for start in range(count)]
+    return map_tasks(spark, shares, lambda share: work(read_columns(share, columns)), schema)
 
 
 # The rest runs on the executors.
 
 
-def _as_tables(documents: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    return map(pa.table, documents)
+def _each(work: Callable[[pa.RecordBatch], pa.RecordBatch], documents: Batches) -> Iterator[pa.Table]:
+    return (pa.table(work(batch)) for batch in documents)
 
 
-def _outline(view: View, documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    return _as_tables(map(view.documents, documents))
-
-
-def _name_counts(level: Level, documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
+def _name_counts(level: Level, documents: Batches) -> Iterator[pa.Table]:
     rows = ((*entity, count) for entity, count in count_names(documents, level).items())
     yield pa.Table.from_pylist([dict(zip(_NAME_COUNTS.names, row, strict=True)) for row in rows], _NAME_COUNTS)
 
 
-def _document_facets(codebook: "Broadcast[facts.Codebook]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    for batch in map(codebook.value.view.documents, documents):
-        yield pa.table({"facet": codebook.value.facets(batch), "reprint": batch["reprint"]})
-
-
-def _facts(codebook: "Broadcast[facts.Codebook]", documents: pa.RecordBatchReader) -> Iterator[pa.Table]:
-    for batch in documents:
-        yield from codebook.value.facts(batch)
+def _document_facets(codebook: facts.Codebook, documents: pa.RecordBatch) -> pa.RecordBatch:
+    documents = codebook.view.documents(documents)
+    return pa.record_batch({"facet": codebook.facets(documents), "story": documents["story"]})
 
 
 def _quotes(
     codebook: "Broadcast[facts.Codebook]",
-    ranks: "Broadcast[dict[tuple[str, int], int]]",
-    documents: pa.RecordBatchReader,
+    wanted: "Broadcast[dict[tuple[str, int], tuple[int, str]]]",
+    documents: Batches,
 ) -> Iterator[pa.Table]:
-    wanted = {doc_id for doc_id, _ in ranks.value}
+    ids = pa.array({doc_id for doc_id, _ in wanted.value}, pa.string())
     for batch in documents:
-        chosen = np.array([doc_id in wanted for doc_id in batch["doc_id"].to_pylist()], bool)
-        if chosen.any():
-            yield quotes.quote(batch.filter(chosen), codebook.value, ranks.value)
+        if len(chosen := batch.filter(pc.is_in(batch["doc_id"], ids))):
+            yield quotes.quote(chosen, codebook.value, wanted.value)

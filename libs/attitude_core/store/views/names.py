@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from attitude_core.entities.joining import join_names
 from attitude_core.entities.officials import own_country
 from attitude_core.entities.seats import BUILDINGS
+from attitude_core.io.batching import batched_by_size
 from attitude_core.morphology.countries import seats
 from attitude_core.morphology.known import entity_key, known_name
 from attitude_core.records import EntityType
@@ -21,39 +21,57 @@ Level = Literal["entity", "country"]
 StoredEntity = tuple[str, str, str | None]  # name, type and country
 ShownEntity = tuple[str, str]  # name and type
 
+ENTITY_FIELDS = ["name", "type", "country"]
+_COUNTED_AT_ONCE = 4_000_000
 _MIRROR = re.compile(r"\A(?:(?:amp|m|www)\.)+(?=[\w-]+(?:\.[\w-]+)+\Z)", re.I)
 
 
 def entity_columns(level: Level) -> list[str]:
-    """The columns that `stored_entities` reads."""
-    return ["entities", "attitudes", "weak_sentiments"] if level == "country" else ["entities"]
+    """The columns that `entity_rows` reads."""
+    own = [f"entities.{field}" for field in ENTITY_FIELDS]
+    return [*own, "attitudes.subject", "attitudes.object", "weak_sentiments.label"] if level == "country" else own
 
 
-def stored_entities(documents: pa.RecordBatch, level: Level) -> Iterator[dict[StoredEntity, int]]:
-    """Each document's entities with their counts of mentions. The mentions are most of a store, and stay in Arrow."""
+def entity_rows(documents: pa.RecordBatch, level: Level) -> pa.RecordBatch:
+    """Each entity's name, type and country, and the `row` of its document."""
     flat = documents["entities"].flatten()
-    entities = zip(*(flat.field(name).to_pylist() for name in ("name", "type", "country")), strict=True)
-    counted = zip(entities, pc.list_value_length(flat.field("mentions")).to_pylist(), strict=True)
-    for row, size in enumerate(pc.list_value_length(documents["entities"]).to_pylist()):
-        own = dict(islice(counted, size or 0))
-        # Only the rows of format 1, which kept no countries, have null for their weak findings.
-        if level == "country" and not documents["weak_sentiments"][row].is_valid:
-            attitudes = documents["attitudes"][row].as_py() or ()
-            parties = {attitude[end] for attitude in attitudes for end in ("subject", "object")}
-            own = {(name, kind, _country_by_name(name, kind, parties)): n for (name, kind, _), n in own.items()}
-        yield own
+    columns = {field: flat.field(field) for field in ENTITY_FIELDS}
+    rows = pc.list_parent_indices(documents["entities"])
+    # Only the rows of format 1, which kept no countries, have null for their weak findings.
+    if level == "country" and (is_old := documents["weak_sentiments"].is_null().take(rows)).true_count:
+        attitudes = documents["attitudes"].flatten()
+        owners = pc.list_parent_indices(documents["attitudes"]).to_pylist()
+        parties = {
+            p for end in ("subject", "object") for p in zip(owners, attitudes.field(end).to_pylist(), strict=True)
+        }
+        old = zip(
+            *(column.filter(is_old).to_pylist() for column in (rows, columns["name"], columns["type"])), strict=True
+        )
+        countries = [_country_by_name(name, kind, (row, name) in parties) for row, name, kind in old]
+        columns["country"] = pc.replace_with_mask(columns["country"], is_old, pa.array(countries, pa.string()))
+    return pa.record_batch({"row": rows, **columns})
 
 
-def _country_by_name(name: str, kind: EntityType, parties: Collection[str]) -> str | None:
+def entity_keys(entities: pa.RecordBatch | pa.Table) -> pa.Array:
+    """One string for each name, type and country."""
+    return pc.binary_join_element_wise(*(entities[field] for field in ENTITY_FIELDS), "\0", null_handling="replace")
+
+
+def _country_by_name(name: str, kind: EntityType, is_party: bool) -> str | None:
     """A capital stands for its country only where it holds an attitude or is the target of one."""
     if kind == "PER":
         return None
-    return seats().get(name) if name in BUILDINGS or (name in parties and name in seats()) else own_country(name, kind)
+    return seats().get(name) if name in BUILDINGS or (is_party and name in seats()) else own_country(name, kind)
 
 
 def count_names(documents: Iterable[pa.RecordBatch], level: Level) -> Counter[StoredEntity]:
     """How many documents hold each entity."""
-    return Counter(entity for batch in documents for own in stored_entities(batch, level) for entity in own)
+    counts: Counter[StoredEntity] = Counter()
+    rows = (entity_rows(batch, level).select(ENTITY_FIELDS) for batch in documents)
+    for batches in batched_by_size(rows, len, _COUNTED_AT_ONCE):
+        counted = pa.Table.from_batches(batches).group_by(ENTITY_FIELDS).aggregate([([], "count_all")]).to_pydict()
+        counts.update(dict(zip(zip(*map(counted.get, ENTITY_FIELDS), strict=True), counted["count_all"], strict=True)))
+    return counts
 
 
 def stored_sources(documents: Iterable[pa.RecordBatch]) -> set[str]:
@@ -95,15 +113,6 @@ def usual_types(shown: Mapping[StoredEntity, ShownEntity], counts: Mapping[Store
     for name, entity_type in sorted(totals, key=lambda entity: (-totals[entity], entity)):
         types.setdefault(name, entity_type)
     return types
-
-
-def find_entities(asked: Sequence[str], shown: Mapping[StoredEntity, ShownEntity]) -> dict[str, set[str]]:
-    """An entity answers to the name that is shown, and to each stored name that is shown as it."""
-    found: dict[str, set[str]] = {entity_key(name): set() for name in asked}
-    for (stored, _, _), (name, _) in shown.items() if asked else ():
-        for key in {entity_key(stored), entity_key(name)} & found.keys():
-            found[key].add(name)
-    return {name: found[entity_key(name)] for name in asked}
 
 
 def _apply(

@@ -1,19 +1,20 @@
 """The flat tables, a batch of documents at a time."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import reduce
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.sources.news.files import readable_name
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS, REJECTED, RESULT
-from attitude_core.store.views.names import StoredEntity, entity_columns, stored_entities
-from attitude_core.store.views.view import View
+from attitude_core.store.views.findings import BETWEEN_NAMES, finding_columns, merged_findings
+from attitude_core.store.views.names import ENTITY_FIELDS, count_names, entity_columns, entity_rows
+from attitude_core.store.views.reading import read_columns
+from attitude_core.store.views.view import View, with_columns
 
-Row = dict[str, Any]
 Watch = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 
 _DOCUMENT_COLUMNS = ["doc_id", "url", "title", "date", "source", "model", "story", "reprint"]
@@ -24,8 +25,6 @@ def _texts(*names: str) -> list[pa.Field]:
     return [pa.field(name, pa.string()) for name in names]
 
 
-# A finding's ends are the fields that name an entity.
-_ENDS = {"attitudes": ("subject", "object"), "sentiments": ("entity",)}
 _OWN_COLUMNS = {
     "documents": pa.struct([]),
     "attitudes": pa.struct(
@@ -45,57 +44,54 @@ _OWN_COLUMNS = {
         ]
     ),
 }
-_COUNTRY_COLUMNS = {"subject": "subject_country", "object": "object_country", "entity": "country"}
-_BETWEEN_NAMES = "; "
-_SPAN_FIELDS = {"evidence", "cue", "subject_words", "object_words"}
-TABLES = (*_OWN_COLUMNS, "pairs", "rejected")
+TABLES = (*_OWN_COLUMNS, "pairs", "names", "rejected")
 
 
-def flat_table(
-    store: Store, table: str, view: View, watch: Watch = iter, evidence: bool = True
-) -> pa.RecordBatchReader:
-    """Any table but `pairs`. `watch` passes the store's batches through, to show progress."""
+def flat_table(store: Store, table: str, view: View, watch: Watch = iter) -> pa.RecordBatchReader:
+    """Any table but `pairs` and `names`. `watch` passes the store's batches through, to show progress."""
     if table == "rejected":
         schema = pa.schema(map(REJECTED.field, _REJECTED_COLUMNS))
         return pa.RecordBatchReader.from_batches(schema, map(_rejected, watch(store.rejected())))
-    columns = stored_columns(view, table) if table != "documents" or view.entities is not None else _DOCUMENT_COLUMNS
-    batches = (flat_rows(batch, table, view, evidence) for batch in watch(store.documents(columns)))
+    batches = (flat_rows(batch, table, view) for batch in watch(read_columns(store, stored_columns(view, table))))
     return pa.RecordBatchReader.from_batches(_schema(table, view.timezone), batches)
 
 
-def stored_columns(view: View, *tables: str) -> list[str]:
-    """The columns that `flat_rows` reads for these tables."""
-    findings = [_findings_column(table) for table in tables]
-    weak = [f"weak_{name}" for name in findings if view.min_confidence is not None]
-    return list(dict.fromkeys([*_DOCUMENT_COLUMNS, *entity_columns(view.level), *findings, *weak]))
+def names_table(store: Store, view: View, watch: Watch) -> pa.RecordBatchReader:
+    """Each stored name with the one that it is shown as, under the headings of an alias file."""
+    documents = map(view.documents, watch(read_columns(store, [*view.filter_columns, *entity_columns(view.level)])))
+    counts = count_names(documents, view.level)
+    rows = [
+        {"alias": stored[0], "name": name, "type": stored[1], "country": stored[2], "documents": count}
+        for stored, count in sorted(counts.items(), key=lambda item: (-item[1], str(item[0])))
+        for name, _ in [view.shown(stored)]
+        if view.entities is None or name in view.entities
+    ]
+    schema = pa.schema([*_texts("alias", "name", "type", "country"), ("documents", pa.int64())])
+    return pa.Table.from_pylist(rows, schema).to_reader()
 
 
-def flat_rows(documents: pa.RecordBatch, table: str, view: View, evidence: bool = True) -> pa.RecordBatch:
-    """The table's rows for a batch of stored documents. With no `evidence` all spans are left out, which is faster."""
+def stored_columns(view: View, table: str) -> list[str]:
+    """The columns that `flat_rows` reads for a table."""
+    if table == "documents":
+        own = entity_columns(view.level) if view.entities is not None else []
+    elif table == "entities":
+        own = ["entities.mentions.start", *finding_columns(view, "sentiments", ["label", "confidence"])]
+    else:
+        own = finding_columns(view, table)
+    return [*_DOCUMENT_COLUMNS, *view.filter_columns, *own]
+
+
+def flat_rows(documents: pa.RecordBatch, table: str, view: View) -> pa.RecordBatch:
+    """The table's rows for a batch of stored documents."""
     schema = _schema(table, view.timezone)
     documents = view.documents(documents)
     if table == "documents":
         if view.entities is not None:
-            names = ({view.shown(entity)[0] for entity in own} for own in stored_entities(documents, view.level))
-            documents = documents.filter(pa.array((bool(own & view.entities) for own in names), pa.bool_()))
-        return documents.select(_DOCUMENT_COLUMNS).cast(schema)
-
-    column = _findings_column(table)
-    findings = _findings(documents, column, view.min_confidence, evidence and table != "entities")
-    lists = []
-    for entities, own in zip(stored_entities(documents, view.level), findings, strict=True):
-        merged = _merge(own, _ENDS[column], entities, view) if own else []
-        lists.append(_entity_rows(entities, merged, view) if table == "entities" else merged)
-    nested = pa.array(lists, pa.list_(_OWN_COLUMNS[table]))
-    repeated = documents.select(_DOCUMENT_COLUMNS).take(pc.list_parent_indices(nested))
-    rows = pa.record_batch([*repeated.columns, *nested.flatten().flatten()], schema.names).cast(schema)
-    if view.entities is not None:
-        wanted = pa.array(view.entities, pa.string())
-        rows = rows.filter(reduce(pc.or_, (pc.is_in(rows[end], wanted) for end in _ENDS[column])))
-    if view.min_confidence:
-        # A neutral entity has no confidence, and stays.
-        rows = rows.filter(pc.greater_equal(rows["confidence"], view.min_confidence).fill_null(True))
-    return rows
+            documents = documents.take(pc.unique(_wanted_entities(documents, view)["row"]))
+        return documents.select(schema.names).cast(schema)
+    rows = _entities(documents, view) if table == "entities" else _findings(documents, table, view)
+    rows = with_columns(rows, **{name: documents[name].take(rows["row"]) for name in _DOCUMENT_COLUMNS})
+    return rows.select(schema.names).cast(schema)
 
 
 def _schema(table: str, timezone: str) -> pa.Schema:
@@ -104,64 +100,43 @@ def _schema(table: str, timezone: str) -> pa.Schema:
     return pa.schema([*fields, *_OWN_COLUMNS[table]])
 
 
-def _findings_column(table: str) -> str:
-    return "attitudes" if table == "attitudes" else "sentiments"
-
-
 def _rejected(batch: pa.RecordBatch) -> pa.RecordBatch:
     files = pa.array(map(readable_name, batch["file"].to_pylist()), pa.string())
     return batch.select(_REJECTED_COLUMNS).set_column(0, "file", files)
 
 
-def _findings(documents: pa.RecordBatch, column: str, min_confidence: float | None, spans: bool) -> list[list[Row]]:
-    """Each document's findings, with the weak ones that reach `min_confidence`."""
-
-    def read(lists: pa.ListArray) -> list[list[Row]]:
-        if not spans:
-            lists = lists.cast(pa.list_(pa.struct(f for f in lists.type.value_type if f.name not in _SPAN_FIELDS)))
-        return [own or [] for own in lists.to_pylist()]
-
-    findings = read(documents[column])
-    if min_confidence is not None:
-        for own, weak in zip(findings, read(documents[f"weak_{column}"]), strict=True):
-            own += [finding | {"weak": True} for finding in weak if finding["confidence"] >= min_confidence]
-    return findings
+def _findings(documents: pa.RecordBatch, table: str, view: View) -> pa.RecordBatch:
+    rows = merged_findings(documents, table, view)
+    rows = rows.filter(view.takes(rows))
+    return with_columns(rows, country=rows["entity_country"]) if table == "sentiments" else rows
 
 
-def _merge(findings: list[Row], ends: tuple[str, ...], entities: Collection[StoredEntity], view: View) -> list[Row]:
-    """One row for the findings whose ends are shown alike. The surest gives the label, and all that agree evidence."""
-    shown, countries = {e[0]: view.shown(e)[0] for e in entities}, {name: country for name, _, country in entities}
-    groups: dict[tuple[str, ...], list[Row]] = {}
-    for finding in findings:
-        stored: list[str] = [finding[end] for end in ends]
-        groups.setdefault(tuple(shown.get(name, name) for name in stored), []).append(finding)
-    rows = []
-    for names, group in groups.items():
-        if len(set(names)) < len(names):
-            continue
-        group.sort(key=lambda one: ("weak" in one, one.get("basis") == "background", -one["confidence"]))
-        agreeing = [finding for finding in group if finding["label"] == group[0]["label"]]
-        spans = (span for finding in agreeing for span in finding.get("evidence", ()))
-        evidence = {(span["field"], span["start"], span["end"]): span for span in spans}
-        row = group[0] | {"evidence": list(evidence.values()), "basis": group[0].get("basis") or "text"}
-        for end, name in zip(ends, names, strict=True):
-            stored = list(dict.fromkeys(finding[end] for finding in agreeing))
-            row[end], row[f"stored_{end}"] = name, _BETWEEN_NAMES.join(stored)
-            row[_COUNTRY_COLUMNS[end]] = next(filter(None, map(countries.get, stored)), None)
-        rows.append(row)
-    return rows
+def _wanted_entities(documents: pa.RecordBatch, view: View) -> pa.RecordBatch:
+    entities = entity_rows(documents, view.level)
+    entities = with_columns(entities, place=pa.array(np.arange(len(entities))))
+    if view.entities is None:
+        return entities
+    return entities.filter(pc.is_in(view.shown_names(entities), pa.array(view.entities, pa.string())))
 
 
-def _entity_rows(mentions: Mapping[StoredEntity, int], sentiments: list[Row], view: View) -> list[Row]:
-    """Of entities that are shown alike, the one with the most mentions gives the type."""
-    rows: dict[str, Row] = {}
-    for stored, count in mentions.items():
-        name, entity_type = view.shown(stored)
-        own = {"entity": name, "type": entity_type, "mentions": count, "country": stored[2], "stored_entity": stored[0]}
-        if (row := rows.setdefault(name, own)) is not own:
-            row["type"] = entity_type if count > row["mentions"] else row["type"]
+def _entities(documents: pa.RecordBatch, view: View) -> pa.RecordBatch:
+    """Of entities that are shown alike, the one with the most mentions gives the type.
+
+    An entity whose sentiment is less sure than the view asks for is neutral, as one below the model's threshold is.
+    """
+    entities = _wanted_entities(documents, view)
+    mentions = pc.list_value_length(documents["entities"].flatten().field("mentions")).take(entities["place"])
+    columns = (column.to_pylist() for column in (entities["row"], mentions, *entities.select(ENTITY_FIELDS).columns))
+    rows: dict[tuple[int, str], dict[str, Any]] = {}
+    for document, count, stored, kind, country in zip(*columns, strict=True):
+        name, kind = view.shown((stored, kind, country))
+        own = {"row": document, "entity": name, "type": kind, "mentions": count, "label": "neu"}
+        own |= {"country": country, "stored_entity": stored}
+        if (row := rows.setdefault((document, name), own)) is not own:
+            row["type"] = kind if count > row["mentions"] else row["type"]
             row["mentions"] += count
-            row["country"] = row["country"] or stored[2]
-            row["stored_entity"] += _BETWEEN_NAMES + stored[0]
-    tones = {sentiment["entity"]: sentiment for sentiment in sentiments}
-    return [tones.get(name, {"label": "neu"}) | row for name, row in rows.items()]
+            row["country"] = row["country"] or country
+            row["stored_entity"] += BETWEEN_NAMES + stored
+    for tone in _findings(documents, "sentiments", view).select(["row", "entity", "label", "confidence"]).to_pylist():
+        rows.get((tone["row"], tone["entity"]), {}).update(tone)
+    return pa.RecordBatch.from_pylist(list(rows.values()), pa.schema([("row", pa.int64()), *_OWN_COLUMNS["entities"]]))
