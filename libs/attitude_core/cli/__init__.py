@@ -21,6 +21,7 @@ from attitude_core.cli import (
     score,
     upkeep,
 )
+from attitude_core.cli.digest import digest
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
 from attitude_core.io.secrets import without_secrets
@@ -36,6 +37,7 @@ app.command()(score.score)
 app.command()(extract.extract)
 app.command()(export)
 app.command()(report.report)
+app.command()(digest)
 app.command()(upkeep.compact)
 app.command()(upkeep.delete)
 app.command()(upkeep.verify)
