@@ -252,8 +252,8 @@ def test_a_click_on_any_arrow_opens_that_arrow(page):
 
 def test_an_entitys_lists_share_one_scale(page):
     visit(page, tab="Entity", entity="Россия")
-    script = """(rows) => rows.flatMap((row) => ["pos", "neg"].map((label) =>
-        [row.querySelector(`b.${label}`).textContent.slice(1), parseFloat(row.querySelector(`i.${label}`).style.width)]))"""
+    script = """(rows) => rows.flatMap((row) => ["pos", "neg"].map((own) =>
+        [row.querySelector(`b.${own}`).textContent.slice(1), parseFloat(row.querySelector(`i.${own}`).style.width)]))"""
     scales = [width / int(count) for count, width in page.locator(".sides .row").evaluate_all(script) if count]
     assert len(scales) > 8 and max(scales) == pytest.approx(min(scales), rel=1e-3)
 

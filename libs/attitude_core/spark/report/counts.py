@@ -26,14 +26,15 @@ class Limits:
     quotes: int = 50_000
 
 
-def with_units(attitudes: DataFrame) -> DataFrame:
+def with_units(attitudes: DataFrame, partitions: int) -> DataFrame:
     """The selected facts, each with its unit for a story."""
+    # A cached table would otherwise keep Spark's 200 partitions, however little is in them.
+    attitudes = attitudes.repartition(partitions, "subject", "object")
     return attitudes.withColumn("story", F.expr(UNIT)).where("selected").select(FACTS.names)
 
 
 def count_cells(facts: DataFrame, partitions: int) -> DataFrame:
     """How many stories have a topic at exactly the same facets."""
-    # A cached table would otherwise keep Spark's 200 partitions, however little is in them.
     stories = facts.repartition(partitions, "topic").groupBy("topic", "story")
     facets = stories.agg(F.array_sort(F.collect_set("facet")).alias("facets"))
     return facets.groupBy("topic", "facets").agg(F.count("*").alias("stories"))

@@ -131,7 +131,7 @@ def _count_topics(
     columns = [*countable_columns(view), "doc_id", "reprint"]
     attitudes = scan(columns, partial(_each, lambda batch: shared.value.attitudes(batch)), facts.ATTITUDE_FACTS)
     tones = scan(stored_columns(view, "entities"), partial(_each, lambda batch: shared.value.tones(batch)), facts.FACTS)
-    found = with_units(attitudes).union(tones).persist(StorageLevel.DISK_ONLY)
+    found = with_units(attitudes, _task_count(spark, store)).union(tones).persist(StorageLevel.DISK_ONLY)
     cells = count_cells(found, _task_count(spark, store)).persist(StorageLevel.DISK_ONLY)
     try:
         with stage(spark, f"Counting the stories of each pair, by {view.level}."):
