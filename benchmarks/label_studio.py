@@ -23,7 +23,7 @@ from playwright.sync_api import Browser, Page
 from attitude_core.cli import app
 from attitude_core.labelling.items import QUESTIONS, Choice, Item, Kind, unpack
 from attitude_core.sources.corpora.answers import read_answers
-from benchmarks.browser import chromium
+from benchmarks.browser import launched
 
 _OFFLINE = {"COLLECT_ANALYTICS": "0", "LATEST_VERSION_CHECK": "0", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": ""}
 _COUNT = 18
@@ -130,7 +130,7 @@ def label(people: list[Page], kind: Kind, folder: Path) -> tuple[Path, list[Item
 
 def main(command: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with server(command, folder) as address, chromium() as browser:
+    with server(command, folder) as address, launched() as browser:
         people = [sign_up(browser, address) for _ in range(3)]
         rounds = [label(people, kind, folder) for kind in Kind]
     exports = [str(export) for export, _ in rounds]
