@@ -8,9 +8,23 @@ from collections.abc import Sequence
 
 import typer
 
-from attitude_core.cli import collect, demo, experiments, extract, featurize, label, label_news, report, research, score
+from attitude_core.cli import (
+    collect,
+    demo,
+    experiments,
+    extract,
+    featurize,
+    label,
+    label_news,
+    report,
+    research,
+    score,
+    upkeep,
+)
+from attitude_core.cli.digest import digest
 from attitude_core.cli.export import export
 from attitude_core.errors import AttitudesError
+from attitude_core.io.secrets import without_secrets
 
 app = typer.Typer(
     help="Who is for or against whom in Russian news, with the sentence that shows it.",
@@ -23,7 +37,11 @@ app.command()(score.score)
 app.command()(extract.extract)
 app.command()(export)
 app.command()(report.report)
-app.command()(score.compact)
+app.command()(digest)
+app.command()(upkeep.compact)
+app.command()(upkeep.delete)
+app.command()(upkeep.verify)
+app.command()(upkeep.acknowledge)
 app.command()(score.runs)
 app.command()(collect.collect)
 app.command()(featurize.featurize)
@@ -45,4 +63,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(args=arguments, prog_name="attitudes")
     except (AttitudesError, OSError) as error:
-        sys.exit(f"attitudes: {error}")
+        sys.exit(without_secrets(f"attitudes: {error}"))

@@ -8,6 +8,7 @@ import typer
 
 from attitude_core.cli.reading import with_read_options
 from attitude_core.cli.score import NEEDS_ATTENTION, PROBLEMS_SHOWN
+from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.options import ReadOptions
 
 
@@ -70,7 +71,9 @@ def collect(
     if not rule and result.rule is Rule.FRAMES:
         typer.echo("The archive is too small to mine a useful pair list from, so the frame rule was trusted alone.")
     if not pairs:
-        typer.echo(f"The mined list is {out.rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs.")
+        typer.echo(
+            f"The mined list is {without_secrets(out).rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs."
+        )
     unmet = [f"no searched title has {pairs}, line {p.line} ({p.subject} → {p.object})" for p in result.unmet_pairs]
     for notes in (unmet if pairs else [], result.unreadable):
         for note in notes[:PROBLEMS_SHOWN]:

@@ -20,8 +20,9 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from attitude_core.entities.joining import join_names
 from attitude_core.errors import AttitudesError
-from attitude_core.export.files import write_table
+from attitude_core.export.files import Target, write_table
 from attitude_core.io.location import Location
+from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.corpora import collected
 from attitude_core.sources.corpora.rusentiframes import read_frames
 from attitude_core.sources.news import Document, ReadOptions
@@ -128,7 +129,7 @@ def collect(inputs: Sequence[str], out: str | Path | Location, settings: Collect
                 id=run,
                 created=datetime.now(UTC),
                 release=version("attitudes"),
-                inputs=list(inputs),
+                inputs=list(map(without_secrets, inputs)),
                 settings=vars(settings) | {"rule": rule, "reading": settings.reading.model_dump(exclude_defaults=True)},
                 counts=dict(sorted(job.counts.items())),
                 parts=[f"part-{number:05d}.parquet" for number in range(len(parts))],
@@ -168,7 +169,7 @@ def _mined_pairs(stories: Sequence[_Story], names: Names, settings: CollectSetti
     table = pa.table({name: [getattr(pair, name) for pair in mined] for name in MinedPair._fields})
     with TemporaryDirectory() as folder:
         file = Location.parse(folder) / collected.PAIRS
-        write_table(table.to_reader(), file)
+        write_table(table.to_reader(), Target(file))
         return file.read_bytes(), [Pair(*pair[:3], line) for line, pair in enumerate(mined, 2)]
 
 

@@ -17,6 +17,7 @@ from attitude_core.sources.news import identity
 from attitude_core.sources.news.columns import Columns, find_columns, listed
 from attitude_core.sources.news.dates import AmbiguousDateError, date_in_url, order_shown, parse_date
 from attitude_core.sources.news.files import partition_values, readable_name
+from attitude_core.sources.news.privacy import is_private_column, other_columns
 from attitude_core.sources.news.records import Document, Row
 from attitude_core.sources.news.streams import DAMAGE
 from attitude_core.sources.options import DateOrder, ReadOptions
@@ -69,11 +70,7 @@ class DocumentBuilder:
 
         url = _label(fields, columns.url)
         address = identity.parse_url(url) if url else None
-        source = _label(fields, columns.source) or self._folder_source
-        if source is None:
-            source = address.source if address else None
-        elif source.startswith("http") and (site := identity.parse_url(source)):
-            source = site.source
+        source = self._source(fields, columns, address)
         try:
             date = self._date(row, columns, url)
         except AmbiguousDateError:
@@ -86,7 +83,19 @@ class DocumentBuilder:
             doc_id = identity.id_from_source(owner, own_id)
         else:
             doc_id = identity.id_from_content(title, text, source, date)
-        return Document(doc_id, url, title, text, date, source, self._file)
+        others = other_columns(fields, _other_names(tuple(fields), columns))
+        return Document(doc_id, url, title, text, date, source, self._file, others or None)
+
+    def source(self, row: Row) -> str | None:
+        url = _label(row.fields, (columns := self._columns(row)).url)
+        return self._source(row.fields, columns, identity.parse_url(url) if url else None)
+
+    def _source(self, fields: dict[str, Any], columns: Columns, address: identity.Address | None) -> str | None:
+        source = _label(fields, columns.source) or self._folder_source
+        if source is None:
+            return address.source if address else None
+        site = identity.parse_url(source) if source.startswith("http") else None
+        return site.source if site else source
 
     def _columns(self, row: Row) -> Columns:
         return self._find_columns(tuple(row.fields), row.fixed)
@@ -133,6 +142,12 @@ class DocumentBuilder:
                     orders.update(order_shown(row.fields[name]) for name in self._columns(row).date)
         orders.discard(None)
         return orders.pop() if len(orders) == 1 else None
+
+
+@lru_cache(256)
+def _other_names(names: tuple[str, ...], columns: Columns) -> list[str]:
+    others = (name for name in names if name not in columns.names() and 0 < len(name) <= 60)
+    return [name for name in others if not is_private_column(name) and not has_surrogates(name)]
 
 
 def _is_blank(value: Any) -> bool:
