@@ -39,6 +39,7 @@ def test_people(counts, expected):
         ({"СРП": 3, "Союз речных перевозчиков": 9}, {"СРП": "Союз речных перевозчиков"}),
         ({"СРП": 9, "Союз речных перевозчиков": 3}, {}),
         ({"СРП": 1, "Союз речных перевозчиков": 1}, {}),
+        ({"СРП": 3, "Синяя Речная Птица": 9}, {}),
         ({"МИР": 1, "Мир": 2}, {}),
         ({"СРП": 3, "Союз речных перевозчиков": 9, "Совет рыбной промышленности": 3}, {}),
         ({"ВТО": 9, "Ветровское театральное общество": 9}, {}),
@@ -48,3 +49,9 @@ def test_people(counts, expected):
 )
 def test_organisations(counts, expected):
     assert joined("ORG", counts) == expected
+
+
+def test_a_place_is_joined_to_no_body_person_or_namesake():
+    assert not join_names({("Вельтранс", "LOC"): 2, ("ВЕЛЬТРАНС", "ORG"): 9})
+    assert not join_names({("Синее Озеро", "LOC"): 2, ("Синее озеро", "LOC"): 9})
+    assert not join_names({("Ветров", "PER"): 2, ("Ветров", "LOC"): 9, ("Иван Ветров", "PER"): 30})

@@ -1,6 +1,7 @@
 """Countries, weak findings, undone joins and sources, on invented results."""
 
 import csv
+from datetime import datetime
 
 import pytest
 
@@ -111,3 +112,20 @@ def test_a_source_has_one_name(publish, document, exported, store, tmp_path):
     assert exported("documents", "doc_id", "source", **options) == [(n, "ng.example") for n in "0125"]
     made = export_table(store, "entities", tmp_path / "a.csv", tmp_path / "aliases.csv")
     assert made.unused_aliases == ["line 2 (none.example → x)"]
+
+
+@pytest.mark.parametrize(("titled", "shown"), [(20, ["after", "undated"]), (19, ["after", "during", "undated"])])
+@pytest.mark.parametrize("selection", [Selection(), COUNTRY])
+def test_a_known_official_holds_no_attitude_toward_her_country_while_in_office(
+    publish, document, exported, titled, shown, selection
+):
+    rows = [document(f"t{day}", ["Анна Светлова"], date=datetime(2024, 5, 1 + day)) for day in range(titled)]
+    for row in rows:
+        row["entities"][0]["country"], row["weak_sentiments"] = "Франция", []
+    said = [("Светлова", "Франция", "pos", 0.9, "Раз"), ("Светлова", "Россия", "neg", 0.9, "Два")]
+    for name, day in {"after": datetime(2024, 7, 1), "during": datetime(2024, 5, 9), "undated": None}.items():
+        rows.append(document(name, ["Светлова", "Франция", "Россия"], said, date=day))
+    publish(rows)
+    found = exported("attitudes", "doc_id", "object", selection=selection)
+    assert sorted(name for name, target in found if target == "Франция") == shown
+    assert sum(target == "Россия" for _, target in found) == 3

@@ -22,19 +22,30 @@ _MISREAD_SHARE = 0.2
 
 def join_names(counts: Mapping[tuple[str, str], int]) -> dict[tuple[str, str], str]:
     """From the documents that hold each (name, type), the names that should be shown as another."""
-    spellings: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
+
+    def group(name: str, entity_type: str) -> tuple[str, str]:
+        """The tagger mixes up places and bodies, so a name goes by its commoner type. Фобос is then not ФОБОС."""
+        if entity_type == "PER" or counts.get((name, "LOC"), 0) <= counts.get((name, "ORG"), 0):
+            return _spelling_key(name), "PER" if entity_type == "PER" else "ORG"
+        # A capital on its last word makes another place: Ладожское озеро is a lake, and Ладожское Озеро a station.
+        is_plain = " " in name and name.rpartition(" ")[2].islower()
+        return _spelling_key(name) + " " * is_plain, "LOC"
+
+    spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (name, entity_type), count in sorted(counts.items()):
-        spellings[_spelling_key(name), entity_type == "PER"][name] += count
+        spellings[group(name, entity_type)][name] += count
     usual = {key: names.most_common(1)[0][0] for key, names in spellings.items()}
     people, others = (
-        {usual[key]: names.total() for key, names in spellings.items() if key[0] and key[1] == is_person}
+        {usual[key]: names.total() for key, names in spellings.items() if key[0] and (key[1] == "PER") == is_person}
         for is_person in (True, False)
     )
+    # A surname that is more often a place or a body, as Невский may be, is likely one here too.
+    people = {name: count for name, count in people.items() if " " in name or count >= others.get(name, 0)}
     least = min(WELL_KNOWN, max(FEW_DOCUMENTS, WELL_KNOWN_SHARE * sum(counts.values())))
     joined = {True: _join_people(people, least), False: _join_abbreviations(others, least)}
     result = {}
     for name, entity_type in counts:
-        shown = usual[_spelling_key(name), entity_type == "PER"] if name_key(name) else name
+        shown = usual[group(name, entity_type)] if name_key(name) else name
         if (shown := joined[entity_type == "PER"].get(shown, shown)) != name:
             result[name, entity_type] = shown
     return result
@@ -112,7 +123,8 @@ def _join_abbreviations(counts: Mapping[str, int], least: float) -> dict[str, st
     """A listed abbreviation has its own meaning, and a bare "Минфин" may be any country's, so neither is joined."""
     longer: dict[str, dict[str, int]] = defaultdict(dict)
     for name, count in counts.items():
-        for form in short_forms(name):
+        # Russian writes an institution with one capital. A brand with a capital in every word is not abbreviated.
+        for form in short_forms(name) if name.isascii() or not name.istitle() else ():
             if form in counts and not known_name(form) and not name.startswith(form):
                 longer[form][name] = count
     return {short: full for short, options in longer.items() if (full := _dominant(options, max(least, counts[short])))}

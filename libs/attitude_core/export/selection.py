@@ -26,6 +26,7 @@ from attitude_core.store.views.names import (
     shown_source,
     stored_sources,
 )
+from attitude_core.store.views.officials import tenures
 from attitude_core.store.views.reading import read_among, read_columns
 from attitude_core.store.views.search import find_entities, words_pattern
 from attitude_core.store.views.view import View, mended_links
@@ -84,12 +85,18 @@ class Selection:
         return ", ".join(part for part in parts if isinstance(part, str))
 
     def resolve(
-        self, store: Store, counts: Mapping[StoredEntity, int], aliases: Aliases, timezone: str, is_whole: bool = True
+        self,
+        store: Store,
+        counts: Mapping[StoredEntity, int],
+        aliases: Aliases,
+        timezone: str,
+        part: Store | None = None,
     ) -> Resolved:
         """`counts` must not depend on the filters, so that a name is the same under all of them.
 
-        Unless they are of the whole store, an alias or a correction that meets nothing in them is no mistake.
+        If they are of only a `part` of the store, an alias or a correction that meets nothing in them is no mistake.
         """
+        is_whole = part is None
         sources = stored_sources(read_columns(store, ["source"])) if self.sources or aliases.rules else set()
         shown, unused = resolve_names(counts, sources, aliases, self.level)
         entities = find_entities(self.entities, shown)
@@ -122,6 +129,7 @@ class Selection:
             level=self.level,
             aliases=aliases,
             changes={stored: entity for stored, entity in shown.items() if entity != stored[:2]},
+            tenures=tenures(part or store, shown),
             since=self.since,
             until=self.until,
             sources=frozenset(wanted) if self.sources else None,

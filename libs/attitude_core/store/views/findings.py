@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from attitude_core.store.views.corrections import Row
 from attitude_core.store.views.names import entity_columns, entity_rows
+from attitude_core.store.views.officials import toward_own_country
 from attitude_core.store.views.view import View, with_columns
 
 # A finding's ends are the fields that name an entity.
@@ -62,6 +63,8 @@ def merged_findings(documents: pa.RecordBatch, table: str, view: View) -> pa.Rec
         rows = _rewritten(rows, is_corrected, partial(_corrected, ends, view))
     if len(ends) > 1:
         rows = rows.filter(pc.not_equal(*(rows[end] for end in ends)))
+    if len(ends) > 1 and view.tenures:
+        rows = rows.filter(pc.invert(toward_own_country(rows, view.tenures)))
     if view.entities is not None:
         wanted = pa.array(view.entities, pa.string())
         rows = rows.filter(reduce(pc.or_, (pc.is_in(rows[end], wanted) for end in ends)))

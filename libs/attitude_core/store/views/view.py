@@ -17,6 +17,7 @@ from attitude_core.store import Store
 from attitude_core.store.views.aliases import Aliases
 from attitude_core.store.views.corrections import Correction
 from attitude_core.store.views.names import ENTITY_FIELDS, Level, ShownEntity, StoredEntity, entity_keys, shown_source
+from attitude_core.store.views.officials import Tenures
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
@@ -32,6 +33,7 @@ class View:
     level: Level
     aliases: Aliases
     changes: Mapping[StoredEntity, ShownEntity]
+    tenures: Tenures
     since: date | None
     until: date | None
     sources: frozenset[str] | None
