@@ -71,9 +71,8 @@ def collect(
     if not rule and result.rule is Rule.FRAMES:
         typer.echo("The archive is too small to mine a useful pair list from, so the frame rule was trusted alone.")
     if not pairs:
-        typer.echo(
-            f"The mined list is {without_secrets(out).rstrip('/')}/{PAIRS}. To use it after editing, give it as --pairs."
-        )
+        mined = f"{without_secrets(out).rstrip('/')}/{PAIRS}"
+        typer.echo(f"The mined list is {mined}. To use it after editing, give it as --pairs.")
     unmet = [f"no searched title has {pairs}, line {p.line} ({p.subject} → {p.object})" for p in result.unmet_pairs]
     for notes in (unmet if pairs else [], result.unreadable):
         for note in notes[:PROBLEMS_SHOWN]:
