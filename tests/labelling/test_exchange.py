@@ -62,6 +62,12 @@ def test_skips_and_rejected_work_carry_no_answer(tmp_path):
     assert [vote.choices for vote in votes] == [(), ()]
 
 
+def test_the_answer_of_a_deleted_user_is_read(tmp_path):
+    tasks = label_studio_export(ITEMS[:1], varied, [None, 2])
+    _, votes = read_exports([save(tmp_path / "a.json", tasks)])
+    assert [(vote.labeller, bool(vote.choices)) for vote in votes] == [("deleted", True), ("2", True)]
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

@@ -23,6 +23,8 @@ from attitude_core.cli import (
 )
 from attitude_core.cli.digest import digest
 from attitude_core.cli.export import export
+from attitude_core.cli.fetch import data
+from attitude_core.cli.version import root
 from attitude_core.errors import AttitudesError
 from attitude_core.io.secrets import without_secrets
 
@@ -33,6 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # importing rich would take a third of the time of `--help`
 )
+app.callback()(root)
 app.command()(score.score)
 app.command()(extract.extract)
 app.command()(export)
@@ -55,6 +58,7 @@ label.app.command()(label_news.show)
 label.app.command("import")(label_news.import_labels)
 label.app.command("export")(label_news.export_labels)
 app.add_typer(label.app, name="label")
+app.add_typer(data, name="data")
 for command in (*app.registered_commands, *experiments.app.registered_commands, *label.app.registered_commands):
     command.short_help = (command.callback.__doc__ or "").partition("\n")[0]  # or the list would cut it short
 

@@ -33,7 +33,7 @@ class _Result(BaseModel):
 
 
 class _Annotation(BaseModel):
-    completed_by: int | str | _User
+    completed_by: int | str | _User | None  # null once the user is deleted
     result: list[_Result]
     was_cancelled: bool = False
     lead_time: float | None = Field(None, ge=0, allow_inf_nan=False)
@@ -84,7 +84,7 @@ def read_tasks(path: Path, text: str) -> Iterator[tuple[Item, list[Vote]]]:
 
 def _vote(item: Item, annotation: _Annotation) -> Vote:
     user, time = annotation.completed_by, annotation.created_at
-    labeller = str(user.id if isinstance(user, _User) else user)
+    labeller = "deleted" if user is None else str(user.id if isinstance(user, _User) else user)
     time = time and time.replace(tzinfo=time.tzinfo or UTC)
     if annotation.was_cancelled or not annotation.result:
         return Vote(item, labeller, (), time)

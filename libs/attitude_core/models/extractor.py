@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from attitude_core.devices import scoring_device, using_threads
+from attitude_core.errors import AttitudesError
 from attitude_core.garbage import gc_paused
 from attitude_core.models.background import listed_signs
 from attitude_core.models.findings import results
@@ -17,6 +18,7 @@ from attitude_core.models.prediction import Predictor
 from attitude_core.nn import bundle
 from attitude_core.nn.terms import join
 from attitude_core.records import Article, Result, failure
+from attitude_core.sources.objects import News, as_articles
 from attitude_core.supervision.pairs import Names, Pair, PairList
 
 # A model of another kind brings its own module, with a function `load(folder, device)`. Only then is it imported.
@@ -37,20 +39,28 @@ class Extractor:
 
     @classmethod
     def load(
-        cls, folder: Path = bundle.DEFAULT_MODEL, threads: int = 1, device: str = "cpu", background: Sequence[Pair] = ()
+        cls, folder: str | Path | None = None, threads: int = 1, device: str = "cpu", background: Sequence[Pair] = ()
     ) -> "Extractor":
-        """`device` is for the attitude model, such as "cuda:0". Names and syntax are always found on the CPU."""
+        """`folder` is anything that `--model` takes.
+
+        `device` is for the attitude model, such as "cuda:0". Names and syntax are always found on the CPU.
+        """
+        if not isinstance(folder, str | Path | None):
+            raise AttitudesError(f"The model is {folder!r:.60}. Give a folder, an MLflow URI, 'accurate' or None.")
+        # The registry is in a higher layer, as it knows MLflow.
+        folder = Path(import_module("attitude_core.tracking.registry").resolve_model(folder and str(folder)))
         if background:
             bundle.check_takes_background(folder)
         return cls(load_predictor(folder, scoring_device(device)), threads, background)
 
-    def extract(self, articles: Sequence[Article], weak: bool = False) -> list[Result]:
+    def extract(self, articles: News, weak: bool = False) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`.
 
         With `weak`, a result also has the findings below the model's thresholds, in lists of their own.
         """
+        batches = article_batches(as_articles(articles))
         with gc_paused(), using_threads(self._threads):
-            return [result for batch in article_batches(articles) for result in self._extract_safely(batch, weak)]
+            return [result for batch in batches for result in self._extract_safely(batch, weak)]
 
     def _extract_safely(self, articles: Sequence[Article], weak: bool) -> list[Result]:
         try:

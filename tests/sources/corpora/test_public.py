@@ -86,6 +86,13 @@ def test_a_bad_ruattitudes_file_is_refused(put, text, encoding, message):
         list(read_ruattitudes(put("corpus.txt", text, encoding)))
 
 
+def test_ruattitudes_as_the_generator_of_v2_writes_it(put):
+    text = V1.replace("-" * 11, "-" * 10).replace("Title: ", "SentencesCount: 1\nTermsInTitle: 4\nTitle: ")
+    written = list(read_ruattitudes(put("v2.txt", text.replace("Text: ", "TermsInText: 9\nText: ") * 2)))
+    assert written == list(read_ruattitudes(put("v1.txt", V1 * 2)))
+    assert len(written) == 2
+
+
 def test_the_published_sample_of_v2_opens(data_folder):
     path = data_folder / "ruattitudes" / "sample-v2.0.txt"
     documents = list(read_ruattitudes(path))
@@ -136,8 +143,8 @@ def test_rusentiframes(put):
         read_frames()
 
 
-def test_a_missing_corpus_says_which_file_to_put_where(put, tmp_path):
-    with pytest.raises(AttitudesError, match=r"collection\.json is missing.*github\.com/nicolay-r/RuSentiFrames"):
+def test_a_missing_corpus_is_named_with_all_the_others(put, tmp_path):
+    with pytest.raises(AttitudesError, match=r"collection\.json is missing.*rusentrel.*rusentne.*attitudes data fetch"):
         read_frames()
     with pytest.raises(AttitudesError, match="The known ones: news"):
         open_corpus("rusentrell")

@@ -98,8 +98,8 @@ def test_a_bad_member_does_not_cost_the_rest_of_a_zip(stream):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xlsx", zipped({"xl/workbook.xml": "<x/>"}), "Save the sheet as CSV"),
-        ("messages.html", "<html></html>", "with JSON as the format"),
+        ("a.xlsx", zipped({"xl/workbook.xml": "<x/>"}), "damaged workbook"),
+        ("messages.html", '<html><div class="page_wrap"><div class="page_header">', "with JSON as the format"),
         ("a.pdf", "%PDF-1.4", "is not JSON, CSV, Parquet"),
         ("a.zip", zipped({"a.jsonl": LINE})[:-10], "damaged"),
         ("a.csv.gz", b"\x1f\x8boops", "damaged"),

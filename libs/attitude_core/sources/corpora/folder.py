@@ -11,22 +11,32 @@ SOURCES = {
     "ruattitudes": ("nicolay-r/RuAttitudes", "021b8e6e9d2ee26fefcf731df1ce8ac296cccdae"),
     "rusentiframes": ("nicolay-r/RuSentiFrames", "81b50c609adeb63ea36c8d95f92ecf7c6e218f89"),
     "rusentne": ("dialogue-evaluation/RuSentNE-evaluation", "4d08c885564b57117d35600cd8c6cea3626bbe98"),
+    "rusentilex": ("dgsoroka/NLP", "b832209a50b100cd78df4d8a23134f468ce381d9"),
 }
+# These have no pinned source, so the user supplies them. The repository has the copy that we measured on.
+_UNPINNED = {"sentirueval2015": "kovalon/NeuroNetwork"}
+HASHES = Path(__file__).parents[2] / "data" / "corpora.sha256"
 
 
 def data_folder() -> Path:
     return Path(os.environ.get("ATTITUDES_DATA", "data")).expanduser()
 
 
+def pinned_files(corpus: str) -> dict[Path, str]:
+    """Each file's place in the data folder, and its SHA-256."""
+    lines = map(str.split, HASHES.read_text("ascii").splitlines())
+    return {data_folder() / name: digest for digest, name in lines if name.startswith(f"{corpus}/")}
+
+
 def corpus_file(corpus: str, name: str) -> Path:
     path = data_folder() / corpus / name
-    if not path.is_file():
-        repository, commit = SOURCES[corpus]
-        raise AttitudesError(
-            f"{path} is missing. Take {name} from https://github.com/{repository}/tree/{commit} and put it there, "
-            "or set ATTITUDES_DATA to the folder that holds the corpora."
-        )
-    return path
+    if path.is_file():
+        return path
+    fixes = [f"Put {name} there (https://github.com/{_UNPINNED[corpus]} has a copy)."] if corpus in _UNPINNED else []
+    # All are named at once, so that nobody learns of them one run at a time.
+    if lacking := [own for own in SOURCES if own == corpus or not all(map(Path.is_file, pinned_files(own)))]:
+        fixes.append(f"The data folder lacks {', '.join(lacking)}: run `attitudes data fetch`.")
+    raise AttitudesError(f"{path} is missing. {' '.join(fixes)} Or set ATTITUDES_DATA to the folder of the corpora.")
 
 
 def read_text(path: Path) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from attitude_core.errors import AttitudesError
 from attitude_core.records import Article
 from attitude_core.sources.corpora.aspects import Aspect
-from attitude_core.sources.corpora.unpinned import unpinned_file
+from attitude_core.sources.corpora.folder import corpus_file
 from attitude_core.text.tokens import tokenize
 
 _LABELS = {"positive": "pos", "negative": "neg", "both": "both", "neutral": "neu"}
@@ -18,7 +18,7 @@ _LABELS = {"positive": "pos", "negative": "neg", "both": "both", "neutral": "neu
 
 def read_restaurants(part: Literal["train", "test"]) -> list[Aspect]:
     """As in the competition: explicit terms, about the visit under review. The source is the review's id."""
-    path = unpinned_file("sentirueval2015", f"SentiRuEval_rest_markup_{part}.xml")
+    path = corpus_file("sentirueval2015", f"SentiRuEval_rest_markup_{part}.xml")
     try:
         return [aspect for review in ElementTree.parse(path).iter("review") for aspect in _aspects(review)]
     except (ElementTree.ParseError, LookupError, ValueError) as error:

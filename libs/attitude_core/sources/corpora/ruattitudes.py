@@ -20,7 +20,9 @@ _OBJECT = re.compile(
 _ATTITUDE = re.compile(r".* b:\((-?1)\) oi:\[(\d+), ?(\d+)\].*")
 # v2.0 also marks dates, nationalities and the like, which are not entities here.
 _TYPES: dict[str, EntityType] = {"PER": "PER", "PERSON": "PER", "ORG": "ORG", "LOC": "LOC", "GPE": "LOC"}
-_OTHER_LINES = frozenset({"File", "TextID", "Sentence", "FrameVariant", ""})
+_SEPARATOR = re.compile(r"-{8,}")
+# Versions differ in the keys that they add, such as `SentencesCount`, so any other `Key: value` is passed over.
+_OTHER_LINE = re.compile(r"(?!Object:|Attitude:)[A-Z][A-Za-z]+:|\s*$")
 
 
 def read_ruattitudes(path: Path | None = None) -> Iterator[LabelledDocument]:
@@ -46,7 +48,7 @@ def _documents(lines: Iterable[str]) -> Iterator[LabelledDocument]:
     attitudes: list[re.Match[str]] = []
     for number, line in enumerate(lines, 1):
         key, _, value = (part.strip() for part in line.partition(":"))
-        if key == SEPARATOR:
+        if _SEPARATOR.fullmatch(key):
             if document.sentences:
                 yield document
                 document = LabelledDocument(str(int(document.id) + 1), [], {}, {})
@@ -61,7 +63,7 @@ def _documents(lines: Iterable[str]) -> Iterator[LabelledDocument]:
             except LookupError as error:
                 raise ValueError(f"line {number}: an object or an attitude points outside the sentence") from error
             objects, attitudes = [], []
-        elif key not in _OTHER_LINES:
+        elif not _OTHER_LINE.match(line):
             raise ValueError(f"line {number}: {line.strip()[:80]!r}")
     if objects or attitudes:
         raise ValueError("it is cut short, since its last objects have no sentence")

@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from attitude_core.errors import AttitudesError
-from attitude_core.sources.corpora.folder import read_text
-from attitude_core.sources.corpora.unpinned import unpinned_file
+from attitude_core.sources.corpora.folder import corpus_file, read_text
 
 _SIGNS = {"pos": 1, "neg": -1, "neu": 0}
 # The published file has misspelt sentiments ("postive"), stray commas and missing columns, so the pattern is loose.
@@ -26,7 +25,7 @@ class SentimentWord(NamedTuple):
 
 def read_rusentilex() -> list[SentimentWord]:
     """An entry per word. The lexicon has a line per sense, and a word takes the sign that most of its senses have."""
-    path = unpinned_file("rusentilex", "rusentilex_2017.txt")
+    path = corpus_file("rusentilex", "rusentilex_2017.txt")
     senses = defaultdict(list)
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if line.startswith("!") or not line.strip():

@@ -1,16 +1,18 @@
 """News as CSV or TSV."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from attitude_core.io.delimited import Header, find_header, fold_heading, read_cells
+from attitude_core.io.delimited import Header, find_header, read_cells
 from attitude_core.io.faults import Fault, FileError
-from attitude_core.sources.news.columns import find_columns, require_columns
+from attitude_core.sources.news.columns import find_columns
 from attitude_core.sources.news.probe import Probe, ReadRows
 from attitude_core.sources.news.records import Row
 from attitude_core.sources.news.streams import OpenText
+from attitude_core.sources.news.table import Table, weigh_header
 from attitude_core.sources.options import ReadOptions
+
+_HEADER_CHARS = 1000
 
 
 def recognize(probe: Probe) -> ReadRows | None:
@@ -27,26 +29,23 @@ def _is_table(head: str, options: ReadOptions) -> bool:
 
 
 def find_news_header(head: str, options: ReadOptions) -> Header:
-    def weigh(names: list[str]) -> tuple[int, int]:
-        known = find_columns(names, options).names()
-        # With no known name in sight, the error should list the line that looks most like a header.
-        return len(known), min(2, sum(0 < len(name) < 40 for name in names))
-
-    return find_header(head, weigh)
+    return find_header(head, partial(weigh_header, options=options))
 
 
 def read_delimited(open_text: OpenText, head: str, options: ReadOptions) -> Iterator[Row | Fault]:
     header = find_news_header(head, options)
-    columns = require_columns(header.names, options)
-    repeats = Counter(fold_heading(name) for name in header.names if name in columns.names())
-    if repeated := next((name for name in header.names if repeats[fold_heading(name)] > 1), None):
-        raise FileError(f"has two columns named {repeated!r} in line {header.line}. Rename one of them.")
+    table = Table(header.names, header.line, options)
     with open_text() as text:
         for record in read_cells(text, header):
-            if isinstance(record, Fault):
+            if not isinstance(record, Fault):
+                number, cells, raw = record
+                if not table.takes_header(cells, number):
+                    yield Row(number, dict(zip(table.names, cells, strict=False)), raw)
+            elif len(record.record) < _HEADER_CHARS and table.is_header(find_news_header(record.record, options).names):
+                # The rows below would be split in the wrong places.
+                raise FileError(
+                    f"has a second header in line {record.position}, with more columns or another separator than the "
+                    "first. Save what begins there as a file of its own."
+                )
+            else:
                 yield record
-                continue
-            number, cells, raw = record
-            # Files joined by `cat` repeat their header.
-            if cells[0].strip('\ufeff" ') != header.names[0] or [c.strip() for c in cells[1:]] != header.names[1:]:
-                yield Row(number, dict(zip(header.names, cells, strict=False)), raw)

@@ -11,6 +11,7 @@ from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from attitude_core.io.encodings import is_garbled
 from attitude_core.io.faults import Fault, FileError, has_surrogates
 from attitude_core.limits import MAX_DOCUMENT_CHARS
 from attitude_core.sources.news import identity
@@ -26,11 +27,6 @@ logger = logging.getLogger(__name__)
 
 _PLACEHOLDERS = {"", "-", "–", "—", "?", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "\\n", "нет", "н/д", "#н/д"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_CYRILLIC = re.compile("[а-яА-Я]")
-# UTF-8 read as cp1251, cp866 or Latin-1; cp1251 read as Latin-1; KOI8-R read as cp1251.
-_GARBLED = re.compile(
-    r"[\x00-\x7f]*+.{0,8}?(?:(?:[РС][^\x00-\x7fА-я]){3}|(?:[╨╤ÐÑ].){4}|[à-ÿ]{6}|\b[а-я][А-Я]{5,}\W+[а-я]?[А-Я]{2})"
-)
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d\b[^./]*")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})[.,]0+")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+", re.I)
@@ -65,7 +61,7 @@ class DocumentBuilder:
             return row.fault("no text column", f"the record has {listed(fields)}. Name one with --text-column")
         if not text.strip() and not title.strip():
             return row.fault("empty", "the record has neither title nor text")
-        if _is_garbled((text or title)[:300]):
+        if is_garbled(text or title):
             return row.fault("bad encoding", "the letters are garbled. Save the file as UTF-8, or give --encoding")
 
         url = _label(fields, columns.url)
@@ -217,9 +213,3 @@ def _has_other_prose(fields: dict[str, Any], columns: Columns, title: str) -> bo
     known = columns.names()
     others = (value for name, value in fields.items() if name not in known and isinstance(value, str))
     return any(len(value) > len(title) and " " in value for value in others)
-
-
-def _is_garbled(start: str) -> bool:
-    if "\ufffd\ufffd\ufffd" in start or "??? ???" in start:
-        return not _CYRILLIC.search(start)
-    return _GARBLED.match(start) is not None

@@ -19,7 +19,7 @@ from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.news.records import NewsFile
 
 _WILDCARD = re.compile(r"[*?\[]")
-# Anything else that can't be read is an error, so that an .xlsx among the .csv files is never passed over.
+# Anything else that can't be read is an error, so that a .pdf among the .csv files is never passed over.
 _NOT_NEWS = {
     "name starts with . or _": re.compile(r"^[._]"),
     "unfinished or temporary file": re.compile(r"^~\$|~$|\.(tmp|part|crdownload|_copying_)$", re.I),
@@ -28,7 +28,10 @@ _NOT_NEWS = {
         r"^(thumbs\.db|desktop\.ini|(readme|license)(\.\w+)?)$|\.(crc|md5|sha\d+)$", re.I
     ),
 }
-_TELEGRAM_ATTACHMENTS = {"chats", "contacts", "files", "photos", "stickers", "video_files", "voice_messages"}
+_TELEGRAM_ATTACHMENTS = {
+    "animations", "chats", "contacts", "files", "lists", "photos", "profile_pictures", "round_video_messages",
+    "stickers", "stories", "video_files", "voice_messages",
+}  # fmt: skip
 _TELEGRAM_EXPORT = re.compile(rb'"(date_unixtime|personal_information|messages|chats)"\s*:')
 
 # Takes the reason and the name of a file or folder that is not read.
@@ -147,6 +150,8 @@ class _Tree:
             if not fnmatchcase(name, pattern) or (only_folders and entry and not entry.is_folder):
                 continue
             reason = "Telegram attachments" if is_export and name in attachments else clutter_reason(name)
+            if name.endswith("_files") and any(name.removesuffix("_files") + end in found for end in (".html", ".htm")):
+                reason = "scripts and pictures of a saved page"
             if entry and not reason:
                 yield entry
             else:

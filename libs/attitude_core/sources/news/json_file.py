@@ -39,7 +39,7 @@ def read_json(open_text: OpenText, options: ReadOptions) -> Iterator[Row | Fault
     with open_text() as text:
         owner: dict[str, Any] | None = None
         chat: dict[str, Any] | None = None
-        for position, item in enumerate(_Walker(text, options).items(), 1):
+        for position, item in enumerate(Walker(text, options).items(), 1):
             if item.owner is not owner:
                 owner = item.owner
                 chat = None
@@ -54,14 +54,26 @@ def read_json(open_text: OpenText, options: ReadOptions) -> Iterator[Row | Fault
             elif chat and telegram.is_message(item.value, item.owner):
                 yield telegram.read_message(position, item.value, item.raw, chat)
             else:
-                yield as_row(position, item.value, item.raw)
+                yield as_row(position, _named(item), item.raw)
+
+
+def _named(item: _Item) -> Any:
+    """pandas' layout `split` has each row as a list, and the names apart."""
+    names = item.owner.get("columns")
+    if isinstance(item.value, list) and isinstance(names, list) and len(names) == len(item.value):
+        return dict(zip(map(str, names), item.value, strict=True))
+    return item.value
+
+
+def is_container_name(folded: str) -> bool:
+    return folded in _RECORD_LISTS or folded in _CHAT_LISTS
 
 
 def _whole_owner(open_text: OpenText, options: ReadOptions, position: int) -> dict[str, Any]:
     """A file saved again with sorted keys names its channel only after the messages."""
     with open_text() as text:
         owner: dict[str, Any] = {}
-        for number, item in enumerate(_Walker(text, options).items(), 1):
+        for number, item in enumerate(Walker(text, options).items(), 1):
             if number == position:
                 owner = item.owner
             elif number > position and item.owner is not owner:
@@ -69,7 +81,7 @@ def _whole_owner(open_text: OpenText, options: ReadOptions, position: int) -> di
         return owner
 
 
-class _Walker:
+class Walker:
     """Steps through the containers around the records, and leaves each record to the standard decoder."""
 
     def __init__(self, text: TextIO, options: ReadOptions) -> None:
@@ -85,6 +97,33 @@ class _Walker:
                 raise self._invalid("expecting a record or a list of records")
             yield from self._list({}) if opening == "[" else self._object()
 
+    def names(self) -> Iterator[str]:
+        """Stops before each value of the object that opens here. The caller reads it with `raw` or `names`."""
+        if self._peek() != "{":
+            raise self._invalid("expecting an object")
+        for _ in self._members("}"):
+            yield self._key()[0]
+
+    def raw(self) -> str | None:
+        """The value that begins here as it is written, or None if it is too long."""
+        value, raw = self._value()
+        return None if value is _TOO_LONG else raw
+
+    def opens_object(self) -> bool:
+        return self._peek() == "{"
+
+    def at_end(self) -> bool:
+        return not self._peek()
+
+    def _key(self) -> tuple[str, str]:
+        if self._peek() != '"':
+            raise self._invalid("expecting a name in double quotes")
+        key, raw_key = self._value()
+        if key is _TOO_LONG or self._peek() != ":":
+            raise self._invalid("expecting ':'")
+        self._at += 1
+        return key, raw_key
+
     def _list(self, owner: dict[str, Any]) -> Iterator[_Item]:
         for _ in self._members("]"):
             yield _Item(*self._value(), owner)
@@ -95,14 +134,9 @@ class _Walker:
         raw_fields = []
         is_record, size = True, 0
         for _ in self._members("}"):
-            if self._peek() != '"':
-                raise self._invalid("expecting a name in double quotes")
-            key, raw_key = self._value()
-            if key is _TOO_LONG or self._peek() != ":":
-                raise self._invalid("expecting ':'")
-            self._at += 1
+            key, raw_key = self._key()
             name, opening = fold_heading(key), self._peek()
-            holds_records = (name in _RECORD_LISTS or name in _CHAT_LISTS) and opening in ("[", "{")
+            holds_records = is_container_name(name) and opening in ("[", "{")
             if holds_records and not find_columns(fields, self._options).text:
                 is_record = False
                 if opening == "{":

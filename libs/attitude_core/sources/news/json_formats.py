@@ -1,7 +1,7 @@
 """Telling JSON Lines from a JSON file, and checking that either has the columns of news."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -10,22 +10,28 @@ from attitude_core.io.faults import Fault, FileError
 from attitude_core.sources.news.columns import find_columns, missing_role, require_columns
 from attitude_core.sources.news.json_file import read_json
 from attitude_core.sources.news.json_lines import LENIENT, read_json_lines
+from attitude_core.sources.news.json_tables import keyed_table_reader
 from attitude_core.sources.news.probe import Probe, ReadRows
 from attitude_core.sources.news.records import Row
-from attitude_core.sources.news.streams import DAMAGE
+from attitude_core.sources.news.streams import DAMAGE, OpenText
+from attitude_core.sources.news.tools import under_usual_names
 from attitude_core.sources.options import ReadOptions
 
 _JSON_LINES_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson", ".jl")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _NOT_ONE_PER_LINE = re.compile(r"\s*(\[\s*[{\]]|\{\s*[\r\n])")
+_OBJECT_OF_OBJECTS = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\{')
 _RECORDS_TO_FIND_COLUMNS = 1000
 
 
 def recognize(probe: Probe) -> ReadRows | None:
     head, suffix, options = probe.head, probe.suffix, probe.options
     if suffix in (".json", *_JSON_LINES_SUFFIXES) or _JSON_START.match(head):
+        read: Callable[[OpenText], Iterator[Row | Fault]]
         read = read_json_lines if _is_json_lines(head, suffix, options) else partial(read_json, options=options)
-        return partial(_require_json_columns, partial(read, probe.open_text), options)
+        if suffix not in _JSON_LINES_SUFFIXES and _OBJECT_OF_OBJECTS.match(head):
+            read = keyed_table_reader(probe.open_text, options) or read
+        return partial(_require_json_columns, partial(_renamed, partial(read, probe.open_text), options), options)
     if not head.strip() and len(probe.start) < HEAD_BYTES and suffix != ".txt":
         # An empty file has no records. It is still read, in case it is an archive too damaged to give a byte.
         return partial(read_json_lines, probe.open_text)
@@ -46,6 +52,10 @@ def _is_json_lines(head: str, suffix: str, options: ReadOptions) -> bool:
             if isinstance(record, dict) and find_columns(record, options).text:
                 return True
     return False
+
+
+def _renamed(read: ReadRows, options: ReadOptions) -> Iterator[Row | Fault]:
+    return (under_usual_names(row, options) if isinstance(row, Row) else row for row in read())
 
 
 def _require_json_columns(read: ReadRows, options: ReadOptions) -> Iterator[Row | Fault]:

@@ -1,11 +1,6 @@
 """Parquet, a few rows at a time, without the columns that can't be kept."""
 
-import gzip
-import shutil
-import tempfile
-from bz2 import BZ2File
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -29,13 +24,7 @@ def recognize(probe: Probe) -> ReadRows | None:
 
 
 def read_parquet(stream: Stream, options: ReadOptions) -> Iterator[Row | Fault]:
-    with ExitStack() as stack:
-        binary = stack.enter_context(stream.open())
-        if stream.member or isinstance(binary, gzip.GzipFile | BZ2File):
-            # Parquet is read from its end and in jumps, and every jump back would unpack the file again.
-            unpacked = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(binary, unpacked)
-            binary = unpacked
+    with stream.open_seekable() as binary:
         try:
             yield from _read_rows(pq.ParquetFile(binary, buffer_size=HEAD_BYTES, pre_buffer=False), options)
         except pa.ArrowException as error:

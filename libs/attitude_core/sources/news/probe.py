@@ -14,9 +14,8 @@ from attitude_core.sources.options import ReadOptions
 # It reads the file from its start, and may be called more than once.
 ReadRows = Callable[[], Iterator[Row | Fault]]
 FIXES = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Save the sheet as CSV."),
-    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar", ".xz", ".zst", ".zip"), "Unpack it first."),
-    ".html": "If it is a Telegram export, make it again with JSON as the format.",
+    **dict.fromkeys((".xls", ".xlsb", ".ods"), "Save the sheet as .xlsx or CSV."),
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar", ".zip"), "Unpack it first."),
 }
 
 
@@ -34,9 +33,18 @@ class Probe:
     def head(self) -> str:
         head = self.start.decode(self.encoding, "ignore").lstrip("\ufeff")
         if head.count("\0") > len(head) / 10 or (self.suffix in FIXES and "\0" in head):
-            fix = FIXES.get(self.suffix, "If it is UTF-16 with no byte-order mark, give --encoding utf-16-le.")
+            fix = FIXES.get(self.suffix, "If it is text, name its encoding with --encoding.")
             raise FileError(f"is not JSON, CSV, Parquet or text. {fix}")
         return head
 
     def open_text(self) -> AbstractContextManager[TextIO]:
         return open_text(self.stream, self.encoding)
+
+    def read_markup(self, limit: int) -> bytes | str:
+        """A whole page or feed. It stays bytes where its own declaration is the best guide to its encoding."""
+        with self.stream.open() as binary:
+            content: bytes = binary.read(limit + 1)
+        if len(content) > limit:
+            raise FileError(f"is over {limit // 2**20} MiB, the limit for its format. Split it, or convert it to JSON.")
+        is_known = self.options.encoding or self.encoding.startswith(("utf_16", "utf_32"))
+        return content.decode(self.encoding) if is_known else content

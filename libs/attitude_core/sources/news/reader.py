@@ -16,7 +16,7 @@ from attitude_core.sources.options import ReadOptions
 
 # The modules of this package that read a format, in the order in which their `recognize(probe)` is asked.
 # Binary formats come first, since `Probe.head` refuses a file that is not text.
-FORMATS = ("parquet", "json_formats", "delimited", "plain_text")
+FORMATS = ("parquet", "workbook", "feed", "json_formats", "web_page", "delimited", "plain_text")
 
 
 def read_documents(archive: str, options: ReadOptions) -> Iterator[Document]:
@@ -36,7 +36,7 @@ def read_file(file: NewsFile, options: ReadOptions) -> Iterator[Document | Rejec
             except (FileError, UnicodeError, *DAMAGE) as error:
                 where = f"{stream.member} in {name}" if stream.member else name
                 errors.append(f"{where} {_explain(error)}")
-    except DAMAGE as error:
+    except (FileError, *DAMAGE) as error:
         errors.append(f"{name} {_explain(error)}")
     if errors:
         more = f" {len(errors) - 1} more in the archive could not be read." if len(errors) > 1 else ""
@@ -69,4 +69,4 @@ def _choose_reader(probe: Probe) -> ReadRows:
         if read_rows := import_module(f"{__package__}.{name}").recognize(probe):
             return cast(ReadRows, read_rows)
     fix = FIXES.get(probe.suffix, "Convert it, or leave it out with a glob such as 'news/**/*.csv'.")
-    raise FileError(f"is not JSON, CSV, Parquet or a .txt file. {fix}")
+    raise FileError(f"is not JSON, CSV, Parquet or another format that can be read. {fix}")
