@@ -21,14 +21,14 @@ setup(
     entry_points={"console_scripts": ["attitudes = attitude_core.cli:main"]},
     # Ranges stay wide here; constraints.txt pins the versions that are tested.
     install_requires=[
-        "babel>=2.14",
+        "babel>=2.16",
         "botocore>=1.36",  # for the conditional write on S3, which Arrow lacks
-        "charset-normalizer>=3.3",
+        "charset-normalizer>=3.4",
         "DAWG2>=0.9",
         "duckdb>=1.2",
         "feedparser>=6.0.11",
         "gensim>=4.4",
-        "google-auth[requests]>=2.20",  # and for that on GCS
+        "google-auth[requests]>=2.23.1",  # and for that on GCS
         "markdown-it-py>=3",
         "mlflow>=3.9",
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
@@ -36,7 +36,7 @@ setup(
         "numpy>=2",
         "openpyxl>=3.1",
         "orjson>=3.9",
-        "pandas>=2.2,<3",
+        "pandas>=2.2.2,<3",
         "plotly>=6",
         "pyarrow>=21",
         "pydantic>=2.7",
@@ -45,7 +45,7 @@ setup(
         "pyyaml>=6",
         "razdel>=0.5",
         "safetensors>=0.4",
-        "scikit-learn>=1.4",
+        "scikit-learn>=1.4.2",
         "scipy>=1.13",
         "torch>=2.6",
         "trafilatura>=2",
