@@ -39,7 +39,7 @@ setup(
         "pandas>=2.2.2,<3",
         "plotly>=6",
         "pyarrow>=21",
-        "pydantic>=2.7",
+        "pydantic>=2.10",
         "pymorphy3>=2.0.3",
         "pyspark>=4.1",
         "pyyaml>=6",

@@ -16,7 +16,12 @@ _START = re.compile(r"\s*<(!doctype html|html)", re.I)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(http\S+)")
 _TELEGRAM_EXPORT = re.compile(r'class="page_wrap".*class="page_header"', re.S)
 # An extensive search would take the year of the copyright for the date.
-_DATE_SEARCH = {"original_date": True, "extensive_search": False, "outputformat": "%Y-%m-%dT%H:%M:%S%z"}
+_DATE_SEARCH = {
+    "max_date": None,
+    "original_date": True,
+    "extensive_search": False,
+    "outputformat": "%Y-%m-%dT%H:%M:%S%z",
+}
 
 
 def recognize(probe: Probe) -> ReadRows | None:
