@@ -14,7 +14,7 @@ from attitude_core.sources.options import ReadOptions
 # It reads the file from its start, and may be called more than once.
 ReadRows = Callable[[], Iterator[Row | Fault]]
 FIXES = {
-    **dict.fromkeys((".xls", ".xlsb", ".ods"), "Save the sheet as .xlsx or CSV."),
+    **dict.fromkeys((".xlsx", ".xls", ".xlsb", ".ods"), "Save the sheet as .xlsx with no password, or as CSV."),
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar", ".zip"), "Unpack it first."),
 }
 
