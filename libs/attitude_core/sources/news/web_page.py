@@ -1,6 +1,7 @@
 """A saved web page, which is one article among menus and advertisements."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from functools import partial
 
@@ -31,6 +32,7 @@ def recognize(probe: Probe) -> ReadRows | None:
 
 
 def _read_page(probe: Probe) -> Iterator[Row | Fault]:
+    warnings.filterwarnings("ignore", "SOCKS support")  # trafilatura can download too, which is not used here
     from trafilatura import bare_extraction
 
     if _TELEGRAM_EXPORT.search(probe.head):
