@@ -2,7 +2,8 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-RESEARCH = ["flaml", "lightgbm", "matplotlib", "transformers"]
+ACCURATE = ["transformers"]
+RESEARCH = [*ACCURATE, "flaml", "lightgbm", "matplotlib"]
 # FLAML imports it. Linux's default build carries CUDA libraries.
 RESEARCH += ["xgboost-cpu; sys_platform == 'linux'", "xgboost; sys_platform != 'linux'"]
 LABELLING = ["crowd-kit"]
@@ -52,5 +53,10 @@ setup(
         "typer>=0.19",
         "XlsxWriter>=3.1",
     ],
-    extras_require={"research": RESEARCH, "labelling": LABELLING, "dev": RESEARCH + LABELLING + DEVELOPMENT},
+    extras_require={
+        "accurate": ACCURATE,
+        "research": RESEARCH,
+        "labelling": LABELLING,
+        "dev": RESEARCH + LABELLING + DEVELOPMENT,
+    },
 )

@@ -7,8 +7,8 @@ from attitude_core.models.extractor import Extractor
 from attitude_core.records import Article
 from attitude_core.supervision.pairs import Pair
 
-# Invented. No sentence states an attitude.
-TALKS = "Норвегия отреагировала на решение Колумбии. Норвегия напомнила Колумбии о долге. " * 4
+# Invented. It hints at an attitude, and states none.
+TALKS = "Норвегия напомнила Колумбии о долге. "
 PRAISE = "Норвегия поблагодарила Колумбию за помощь. "
 
 

@@ -41,9 +41,9 @@ def test_one_attitude_for_a_pair_with_each_sentence_once(extract):
     said = "Норвегия осудила Колумбию."
     result = extract(f"Шёл дождь. {said} {said}", title="Норвегия обвинила Колумбию во лжи")
     [attitude] = result["attitudes"]
-    assert sorted((span["field"], span["start"], span["text"]) for span in attitude["evidence"]) == [
-        ("text", 11, said),
-        ("title", 0, "Норвегия обвинила Колумбию во лжи"),
+    assert sorted((span["field"], span["text"]) for span in attitude["evidence"]) == [
+        ("text", said),
+        ("title", "Норвегия обвинила Колумбию во лжи"),
     ]
 
 

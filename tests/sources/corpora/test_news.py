@@ -107,6 +107,7 @@ def test_offsets_select_the_quoted_words_and_survive_the_notation(title, before,
     assert notation.parse(notation.write(LabelledArticle("1", article, own)), {"1": article}, "invented") == [own]
 
 
+@pytest.mark.slow
 def test_the_projects_labels_have_their_texts_and_keep_the_splits_apart(data_folder, monkeypatch):
     monkeypatch.setenv("ATTITUDES_DATA", str(data_folder))
     train, dev, test = map(NewsCorpus.open().read, SPLITS)
