@@ -1,5 +1,6 @@
 """`attitudes train` and `attitudes evaluate`."""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
@@ -27,18 +28,21 @@ class Benchmark(StrEnum):
 
 def train(
     config: Annotated[Path, typer.Argument(help="A YAML file, such as conf/default.yaml.")],
-    features: Annotated[Path | None, typer.Option(help="In place of the file's `features`.")] = None,
+    features: Annotated[str | None, typer.Option(help="A folder or a URI, in place of the file's `features`.")] = None,
     out: Annotated[Path | None, typer.Option(help="In place of the file's `out`.")] = None,
     register: Annotated[str | None, typer.Option(help="Also add the model to MLflow's registry by this name.")] = None,
     track: Annotated[bool, typer.Option(help="Log to MLflow. Turn it off on a host that has none.")] = True,
 ) -> None:
     """Train the models that a config describes, on a GPU if there is one, and log them to MLflow."""
     from attitude_core.config import read_settings
+    from attitude_core.io.location import local_folder
 
-    kind = read_settings(config).get("kind", "default")
+    settings = read_settings(config)
+    kind, given = settings.get("kind", "default"), features or settings.get("features")
     if not isinstance(kind, str) or kind not in _TRAINERS:
         raise AttitudesError(f"{config}: kind: {kind!r} is none of {', '.join(_TRAINERS)}.")
-    import_module(_TRAINERS[kind]).train(config, features, out, register, track)
+    with local_folder(given) if isinstance(given, str) else nullcontext() as folder:
+        import_module(_TRAINERS[kind]).train(config, folder, out, register, track)
 
 
 def evaluate(

@@ -104,6 +104,27 @@ def publish(staged: Location, target: Location, marker: str) -> bool:
     return (target / marker).read_bytes() == content
 
 
+def republish(staged: Location, target: Location, marker: str, aside: Location) -> bool:
+    """As `publish`, in place of what is there. That waits in `aside`, and comes back if the new folder fails."""
+    try:
+        if target.renames_folders and target.exists():
+            target.move(aside)
+        # On an object store the marker leaves first, so that no reader takes a part for the whole.
+        for name in sorted(target.files(), key=lambda name: name != marker):
+            (target / name).move(aside / name)
+        return publish(staged, target, marker)
+    finally:
+        if (aside / marker).exists() and not (target / marker).exists():
+            _restore(aside, target, marker)
+
+
+def _restore(aside: Location, target: Location, marker: str) -> None:
+    if target.renames_folders:
+        return aside.move(target)
+    for name in sorted(aside.files(), key=lambda name: name == marker):
+        (aside / name).move(target / name)
+
+
 def _flush(location: Location) -> None:
     """After a power cut, a local rename can outlive content that was still in the page cache."""
     if isinstance(location.filesystem, LocalFileSystem) and os.name == "posix":

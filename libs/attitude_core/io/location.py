@@ -1,14 +1,16 @@
 """Paths on any file system that Arrow reaches."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote, unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyarrow.fs import FileInfo, FileSelector, FileSystem, FileType, LocalFileSystem
+from pyarrow.fs import FileInfo, FileSelector, FileSystem, FileType, LocalFileSystem, copy_files
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.secrets import without_secrets
@@ -129,3 +131,19 @@ class Location:
 
     def parquet_writer(self, schema: pa.Schema) -> pq.ParquetWriter:
         return pq.ParquetWriter(self.path, schema, filesystem=self.filesystem, compression="zstd")
+
+
+@contextmanager
+def local_folder(uri: str) -> Iterator[Path]:
+    """A folder on this disk as it is, or a copy of a remote one that lasts as long as the block."""
+    location = Location.parse(uri)
+    if isinstance(location.filesystem, LocalFileSystem):
+        yield Path(location.path if uri.startswith("file:") else uri)
+        return
+    if not (names := location.files()):
+        raise AttitudesError(f"There is nothing at {without_secrets(uri)}.")
+    with TemporaryDirectory() as scratch:
+        for name in names:
+            (file := Path(scratch, location.name, name)).parent.mkdir(parents=True, exist_ok=True)
+            copy_files((location / name).path, str(file), location.filesystem, LocalFileSystem())
+        yield Path(scratch, location.name)

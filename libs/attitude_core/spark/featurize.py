@@ -15,7 +15,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.features import table
 from attitude_core.features.lexical import frame_matcher
 from attitude_core.garbage import gc_frozen
-from attitude_core.io.atomic import UNFINISHED_PREFIX, publish
+from attitude_core.io.atomic import UNFINISHED_PREFIX, republish
 from attitude_core.io.location import Location
 from attitude_core.papers.vectors import VECTORS, WordVectors, vector_table
 from attitude_core.sources.corpora.catalogue import Part, open_corpus
@@ -55,7 +55,8 @@ def featurize(
         if word_vectors:
             manifest["vectors"] = _store_vectors(word_vectors, staged)
         (staged / table.MANIFEST).write_bytes(json.dumps(manifest, indent=2, ensure_ascii=False).encode())
-        _replace(target, staged, scratch / "old")
+        if not republish(staged, target, table.MANIFEST, scratch / "old"):
+            raise AttitudesError(f"Another run wrote {target} at the same time. Its features stay.")
     finally:
         scratch.delete()
     return counts
@@ -78,17 +79,6 @@ def _tasks(corpora: Sequence[str]) -> list[tuple[str, Part]]:
                 raise AttitudesError(f"{corpus} holds no labelled sentence to train on.")
             tasks += [(name, part) for part in parts]
     return tasks
-
-
-def _replace(target: Location, staged: Location, aside: Location) -> None:
-    if target.exists():
-        target.move(aside) if target.renames_folders else target.delete()
-    try:
-        if not publish(staged, target, table.MANIFEST):
-            raise AttitudesError(f"Another run wrote {target} at the same time. Its features stay.")
-    finally:
-        if aside.exists() and not target.exists():
-            aside.move(target)
 
 
 def _load_vectors(path: Path) -> WordVectors:
