@@ -38,9 +38,8 @@ class NewsEvaluation(NamedTuple):
             yield from (_line(f"  {group}", scores(self.attitudes, threshold, group)) for group in groups)
         yield "\nAttitudes from other confidences, and the precision within each tenth:"
         for least in _TENTHS:
-            tenth = scores(
-                [v for v in self.attitudes if v.confidence is not None and v.confidence < least + 0.0995], least
-            )
+            most = 1 if least == _TENTHS[-1] else least + 0.0995
+            tenth = scores([v for v in self.attitudes if v.confidence is not None and v.confidence <= most], least)
             yield f"{_line(f'  {least}', scores(self.attitudes, least))}{tenth.precision:>8.2f} of {tenth.reported:,}"
         right = [v for v in self.attitudes if v.right and v.credits and (v.confidence or 0) >= threshold]
         kinds, evidence = sum(v.kind_right for v in right), sum(v.evidence_right for v in right)
