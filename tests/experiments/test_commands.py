@@ -80,7 +80,7 @@ def test_the_default_models_runs_are_compared_and_promoted_too(attitudes):
     model = bundle.DEFAULT_MODEL
     log_run("default-test", {"split": "test"}, {"inner_attitude_f1": 0.25}, {"tuning_loss": [(0, 2.0)]}, model)
     assert logged("default-test")[0].tags[COMMIT_TAG] == git_commit()
-    rows = attitudes("compare", "default*").splitlines()[1:]
+    rows = attitudes("compare", "default*").split("\n\n")[0].splitlines()[1:]  # The shipped model has its own table.
     assert [row.split()[:4] for row in rows] == [["default", "inner_attitude_f1", "-", "0.250"]]
     assert "models:/attitudes@best is version 1" in attitudes("promote", "default-test", "--alias", "best")
     assert "logged as models:/" in attitudes("log", model)

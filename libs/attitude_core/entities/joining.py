@@ -31,12 +31,13 @@ def join_names(counts: Mapping[tuple[str, str], int]) -> dict[tuple[str, str], s
         is_plain = " " in name and name.rpartition(" ")[2].islower()
         return _spelling_key(name) + " " * is_plain, "LOC"
 
-    spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for (name, entity_type), count in sorted(counts.items()):
-        spellings[group(name, entity_type)][name] += count
-    usual = {key: names.most_common(1)[0][0] for key, names in spellings.items()}
+    groups = {entity: group(*entity) for entity in sorted(counts)}
+    spellings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for (name, entity_type), key in groups.items():
+        spellings[key][name] = spellings[key].get(name, 0) + counts[name, entity_type]
+    usual = {key: max(names, key=names.__getitem__) for key, names in spellings.items()}
     people, others = (
-        {usual[key]: names.total() for key, names in spellings.items() if key[0] and (key[1] == "PER") == is_person}
+        {usual[key]: sum(own.values()) for key, own in spellings.items() if key[0] and (key[1] == "PER") == is_person}
         for is_person in (True, False)
     )
     # A surname that is more often a place or a body, as Невский may be, is likely one here too.
@@ -45,7 +46,7 @@ def join_names(counts: Mapping[tuple[str, str], int]) -> dict[tuple[str, str], s
     joined = {True: _join_people(people, least), False: _join_abbreviations(others, least)}
     result = {}
     for name, entity_type in counts:
-        shown = usual[group(name, entity_type)] if name_key(name) else name
+        shown = usual[groups[name, entity_type]] if name_key(name) else name
         if (shown := joined[entity_type == "PER"].get(shown, shown)) != name:
             result[name, entity_type] = shown
     return result

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from attitude_core.entities.joining import join_names
 from attitude_core.entities.officials import own_country
 from attitude_core.entities.seats import BUILDINGS
+from attitude_core.garbage import gc_paused
 from attitude_core.io.batching import batched_by_size
 from attitude_core.morphology.countries import seats
 from attitude_core.morphology.known import entity_key, known_name
@@ -93,7 +94,8 @@ def resolve_names(
     documents: Counter[tuple[str, str]] = Counter()
     for entity, count in counts.items():
         documents[entity[:2]] += count
-    joined = {stored: name for stored, name in join_names(documents).items() if not aliases.undo(stored[0], name)}
+    with gc_paused():
+        joined = {stored: name for stored, name in join_names(documents).items() if not aliases.undo(stored[0], name)}
     shown = {entity: (joined.get(entity[:2], entity[0]), entity[1]) for entity in counts}
     gathered = {entity: (entity[2], "LOC") for entity in counts if entity[2] and level == "country"}
     if not aliases.rules and not aliases.spellings:
