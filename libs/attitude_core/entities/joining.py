@@ -29,7 +29,7 @@ def join_names(counts: Mapping[tuple[str, str], int]) -> dict[tuple[str, str], s
             return _spelling_key(name), "PER" if entity_type == "PER" else "ORG"
         # A capital on its last word makes another place: Ладожское озеро is a lake, and Ладожское Озеро a station.
         is_plain = " " in name and name.rpartition(" ")[2].islower()
-        return _spelling_key(name) + " " * is_plain, "LOC"
+        return _spelling_key(name), "plain LOC" if is_plain else "LOC"
 
     groups = {entity: group(*entity) for entity in sorted(counts)}
     spellings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)

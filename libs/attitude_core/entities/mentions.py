@@ -143,12 +143,6 @@ def _is_polite(tokens: Tokens, mention: Mention, openings: set[int]) -> bool:
     return two_words and any("Patr" in f.grammemes for f in dictionary_forms(tokens.words[mention.stop - 1].lower()))
 
 
-def overlay(given: list[Mention], found: list[Mention]) -> list[Mention]:
-    """A corpus's own mentions, and those of ours that do not touch them."""
-    taken = {at for mention in given for at in range(mention.first, mention.stop)}
-    return sorted(given + [mention for mention in found if taken.isdisjoint(range(mention.first, mention.stop))])
-
-
 @cached
 def known_entity(text: str) -> Known | None:
     return next(filter(None, (known_names().get(name_key(c.name)) for c in candidates(text, False))), None)

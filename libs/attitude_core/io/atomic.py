@@ -85,9 +85,8 @@ def publish(staged: Location, target: Location, marker: str) -> bool:
     content = (staged / marker).read_bytes()
     if (target / marker).exists():
         return False
-    files = staged.files()
     if staged.renames_folders:
-        for name in files:
+        for name in staged.files():
             _flush(staged / name)
         target.parent.create()
         try:
@@ -98,8 +97,7 @@ def publish(staged: Location, target: Location, marker: str) -> bool:
         _flush(target.parent)
     else:
         target.delete()  # what a writer that was killed here left
-        for name in sorted(files, key=lambda name: name == marker):
-            (staged / name).move(target / name)
+        _move_files(staged, target, marker)
     # HDFS does not refuse a rename onto a folder: it moves the loser inside the winner.
     return (target / marker).read_bytes() == content
 
@@ -115,14 +113,12 @@ def republish(staged: Location, target: Location, marker: str, aside: Location) 
         return publish(staged, target, marker)
     finally:
         if (aside / marker).exists() and not (target / marker).exists():
-            _restore(aside, target, marker)
+            aside.move(target) if target.renames_folders else _move_files(aside, target, marker)
 
 
-def _restore(aside: Location, target: Location, marker: str) -> None:
-    if target.renames_folders:
-        return aside.move(target)
-    for name in sorted(aside.files(), key=lambda name: name == marker):
-        (aside / name).move(target / name)
+def _move_files(source: Location, target: Location, last: str) -> None:
+    for name in sorted(source.files(), key=lambda name: name == last):
+        (source / name).move(target / name)
 
 
 def _flush(location: Location) -> None:

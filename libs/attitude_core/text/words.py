@@ -29,7 +29,6 @@ WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FORE
 _ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
 _PLAIN_WORD = re.compile(f"[А-яЁё][а-яё]{{1,{LONGEST_WORD - 1}}}")
 _CYRILLIC = re.compile("[а-яё]")
-_LATIN = re.compile("[a-zà-ÿ]")
 # Letters of Ukrainian, Belarusian, Serbian, Kazakh and their kin, and Bulgarian's hard sign as a vowel.
 _NOT_RUSSIAN = re.compile("[ђ-ќўџґғқңүұһәөҗҳҷӣӯ]|ъ[^еёюя]")
 _TO_CYRILLIC = str.maketrans("aceopxykmáéóýàèòëѐѝABCEHKMOPTXYÁÉÓοΟΑΡ", "асеорхукмаеоуаеоёеиАВСЕНКМОРТХУАЕОоОАР")
