@@ -15,8 +15,8 @@ from typing import Literal
 
 from attitude_core.features.examples import examples
 from attitude_core.features.featurizer import feature_table
-from attitude_core.models.model import Model
 from attitude_core.models.pipeline import Pipeline
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn.bundle import DEFAULT_MODEL, model_id
 from attitude_core.sources.corpora.answers import ANSWERS, Answer, encode_answers
 from attitude_core.sources.corpora.labelled import LabelledMention
@@ -57,7 +57,9 @@ def main() -> None:
         for title, environment in (("With", {}), ("Without", {"ATTITUDES_DATA": scratch})):
             print(f"\n{title} the public corpora, from {model_id(DEFAULT_MODEL)}")
             train(corpus, out, environment)
-            before, after, rows, interval = compare(Model.load(DEFAULT_MODEL), Model.load(out), test)["sentiment"]
+            before, after, rows, interval = compare(TorchModel.load(DEFAULT_MODEL), TorchModel.load(out), test)[
+                "sentiment"
+            ]
             print(f"The test file, {rows:,} rows: {before:.3f} to {after:.3f}")
             print("  the change is {:+.3f} to {:+.3f} (95%)".format(*interval or ()))
             if environment:

@@ -12,7 +12,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_DOCUMENT_CHARS, MAX_SENTENCE_ENTITIES
 from attitude_core.models import pipeline as reader
 from attitude_core.models.extractor import Extractor
-from attitude_core.models.model import Model
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn import bundle
 from attitude_core.records import Article
 
@@ -119,7 +119,7 @@ def test_a_bad_bundle_is_explained(tmp_path, name, content, message):
     folder = shutil.copytree(bundle.DEFAULT_MODEL, tmp_path / "model")
     (folder / name).write_text(content)
     with pytest.raises(AttitudesError, match=message):
-        Model.load(folder)
+        TorchModel.load(folder)
 
 
 def test_the_callers_threads_are_left_as_they_were():

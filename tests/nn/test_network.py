@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from attitude_core.config import NetworkConfig
 from attitude_core.errors import AttitudesError
 from attitude_core.models import model
+from attitude_core.nn import network
 from attitude_core.nn.encoders import ENCODERS
 from attitude_core.nn.network import Network
 from attitude_core.nn.terms import join
@@ -33,10 +34,10 @@ def documents(pipeline):
 
 def random_model(heads, encoders):
     torch.manual_seed(0)
-    network = Network(NetworkConfig(width=16, encoders=[{"type": name} for name in encoders], heads=HEADS[heads]))
+    made = Network(NetworkConfig(width=16, encoders=[{"type": name} for name in encoders], heads=HEADS[heads]))
     if heads == "cues":
-        torch.nn.init.constant_(network.head("attitudes").cues.bias, 1)
-    return model.Model([network.eval()])
+        torch.nn.init.constant_(made.head("attitudes").cues.bias, 1)
+    return model.Model([made.eval()])
 
 
 @pytest.mark.parametrize("heads", HEADS)
@@ -45,7 +46,7 @@ def test_a_document_is_scored_alike_alone_in_a_batch_and_in_chunks(documents, mo
     monkeypatch.setenv("ATTITUDES_FLOAT32", "1")
     scorer = random_model(heads, [encoder])
     alone, together = [scorer.probabilities(terms) for terms in documents], scorer.probabilities(join(documents))
-    monkeypatch.setitem(model._TERMS_AT_ONCE, "cpu", 5)
+    monkeypatch.setitem(network._TERMS_AT_ONCE, "cpu", 5)
     assert together.attitudes.any()
     for found in (together, scorer.probabilities(join(documents))):
         np.testing.assert_allclose(found.attitudes, np.concatenate([own.attitudes for own in alone]), atol=1e-5)

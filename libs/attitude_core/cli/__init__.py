@@ -24,6 +24,7 @@ from attitude_core.cli import (
 from attitude_core.cli.digest import digest
 from attitude_core.cli.export import export
 from attitude_core.cli.fetch import data
+from attitude_core.cli.optimize import optimize
 from attitude_core.cli.version import root
 from attitude_core.errors import AttitudesError
 from attitude_core.io.secrets import without_secrets
@@ -50,6 +51,7 @@ app.command()(collect.collect)
 app.command()(featurize.featurize)
 app.command()(featurize.vectors)
 app.command()(research.train)
+app.command()(optimize)
 app.command()(research.evaluate)
 app.command()(extract.benchmark)
 app.command()(demo.demo)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
-import torch
 
 from attitude_core.arrays import distinct
 from attitude_core.entities.mentions import Mention, repair
+from attitude_core.morphology.word_cache import KEPT_WORDS
 from attitude_core.records import EntityType
 from attitude_core.slovnet.convolutions import GAP, Archive, EncodedText, SlovnetEncoder, lay_out
-from attitude_core.slovnet.word_cache import KEPT_WORDS
 from attitude_core.text.tokens import Tokens
 from attitude_core.text.words import NER_ARCHIVE, encode, may_hold_a_capital
 
@@ -29,9 +28,9 @@ _OPENERS = """
 class Tagger:
     def __init__(self, kept_words: int = KEPT_WORDS) -> None:
         archive = Archive(NER_ARCHIVE)
-        self._network = SlovnetEncoder(archive, [archive.scheme["head"]["proj"]], kept_words)
+        self._network = SlovnetEncoder(archive, *archive.linear(archive.scheme["head"]["proj"]), kept_words)
         self._tags = archive.vocabulary("tag")
-        self._transitions = archive.weight(archive.scheme["head"]["crf"]["transitions"]).numpy()
+        self._transitions = archive.weight(archive.scheme["head"]["crf"]["transitions"])
         self._outside = self._tags.index("O")
         self._leads = np.array([_SAFE_LEADS.get(tag[0], 0) for tag in self._tags], np.float32)
         self._openers = encode([word.capitalize() for word in _OPENERS])
@@ -55,7 +54,6 @@ class Tagger:
                 found[owner].append(Mention(first, first + size, cast(EntityType, self._tags[kind][2:])))
         return [repair(document, mentions) for document, mentions in zip(documents, found, strict=True)]
 
-    @torch.inference_mode()
     def tag(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """The best tag of each token, for sentences laid end to end.
 

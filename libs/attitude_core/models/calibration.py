@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import expit, logit
 
 from attitude_core.config import Calibration
 from attitude_core.models.prediction import Prediction, by_label, reverse
@@ -24,13 +23,15 @@ def attitude_features(found: Prediction) -> Features:
 
 
 def lone_features(probabilities: np.ndarray) -> Features:
-    return {"log_odds": logit(probabilities.astype(float).clip(1e-7, 1 - 1e-7)), "bias": np.ones(probabilities.shape)}
+    probabilities = probabilities.astype(float).clip(1e-7, 1 - 1e-7)
+    return {"log_odds": np.log(probabilities / (1 - probabilities)), "bias": np.ones(probabilities.shape)}
 
 
 def apply(weights: Mapping[str, float], features: Features) -> np.ndarray:
     """A feature that is not given counts as zero."""
     terms = [weight * features[name] for name, weight in weights.items() if name in features]
-    return expit(np.sum(terms, axis=0)) if terms else expit(features["log_odds"])
+    log_odds: np.ndarray = np.sum(terms, axis=0) if terms else features["log_odds"]
+    return (1 + np.tanh(log_odds / 2)) / 2  # The logistic function, with no overflow and no import of SciPy.
 
 
 def calibrate(found: Prediction, calibration: Calibration) -> Prediction:

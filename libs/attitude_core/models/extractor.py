@@ -5,14 +5,11 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-import torch
-
-from attitude_core.devices import scoring_device, using_threads
 from attitude_core.errors import AttitudesError
 from attitude_core.garbage import gc_paused
 from attitude_core.models.background import listed_signs
 from attitude_core.models.findings import results
-from attitude_core.models.model import Model
+from attitude_core.models.loading import load_predictor
 from attitude_core.models.pipeline import Pipeline, article_batches, tokenized
 from attitude_core.models.prediction import Predictor
 from attitude_core.nn import bundle
@@ -21,21 +18,11 @@ from attitude_core.records import Article, Result, failure
 from attitude_core.sources.objects import News, as_articles
 from attitude_core.supervision.pairs import Names, Pair, PairList
 
-# A model of another kind brings its own module, with a function `load(folder, device)`. Only then is it imported.
-_OTHER_KINDS = {"pairwise": "attitude_core.papers.scoring"}
-
-
-def load_predictor(folder: Path, device: torch.device) -> Predictor:
-    module = _OTHER_KINDS.get(bundle.read_manifest(folder).get("kind", ""))
-    return import_module(module).load(folder, device) if module else Model.load(folder).for_scoring(device)
-
 
 class Extractor:
-    def __init__(self, model: Predictor, threads: int = 1, background: Sequence[Pair] = ()) -> None:
-        self._model, self._threads, self.thresholds = model, threads, model.thresholds
+    def __init__(self, model: Predictor, background: Sequence[Pair] = ()) -> None:
+        self._model, self.thresholds, self._pipeline = model, model.thresholds, Pipeline(model.syntax)
         self._background = PairList(background, Names()) if background else None
-        with using_threads(threads):
-            self._pipeline = Pipeline(model.syntax)
 
     @classmethod
     def load(
@@ -51,7 +38,7 @@ class Extractor:
         folder = Path(import_module("attitude_core.tracking.registry").resolve_model(folder and str(folder)))
         if background:
             bundle.check_takes_background(folder)
-        return cls(load_predictor(folder, scoring_device(device)), threads, background)
+        return cls(load_predictor(folder, device, threads), background)
 
     def extract(self, articles: News, weak: bool = False) -> list[Result]:
         """A result for each article, in order. One that can't be scored gets an `error`.
@@ -59,7 +46,7 @@ class Extractor:
         With `weak`, a result also has the findings below the model's thresholds, in lists of their own.
         """
         batches = article_batches(as_articles(articles))
-        with gc_paused(), using_threads(self._threads):
+        with gc_paused():
             return [result for batch in batches for result in self._extract_safely(batch, weak)]
 
     def _extract_safely(self, articles: Sequence[Article], weak: bool) -> list[Result]:

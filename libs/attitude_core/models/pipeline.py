@@ -9,9 +9,9 @@ from attitude_core.entities.tagger import Tagger
 from attitude_core.io.batching import batched_by_size
 from attitude_core.limits import MAX_DOCUMENT_CHARS, MAX_SENTENCE_ENTITIES
 from attitude_core.models.doc import Doc
+from attitude_core.morphology.word_cache import KEPT_WORDS
 from attitude_core.records import Article
 from attitude_core.slovnet.parser import Parser
-from attitude_core.slovnet.word_cache import KEPT_WORDS
 from attitude_core.text.tokens import tokenize_all
 
 _BATCH_CHARS = 700_000

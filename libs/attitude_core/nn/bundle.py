@@ -13,6 +13,8 @@ DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "model"
 ACCURATE_MODEL = DEFAULT_MODEL.with_name("accurate")
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
+GRAPHS = ("words.onnx", "network.onnx")  # A model may also have these, which are made from its weights.
+FILES = (MANIFEST, WEIGHTS, *GRAPHS)
 
 
 def model_folder(name: str) -> Path:
@@ -40,7 +42,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def check_writable(folder: Path) -> None:
     """A model may replace another model, and nothing else."""
-    if folder.is_file() or (folder.exists() and {path.name for path in folder.iterdir()} - {MANIFEST, WEIGHTS}):
+    if folder.is_file() or (folder.exists() and {path.name for path in folder.iterdir()} - set(FILES)):
         raise AttitudesError(f"{folder} holds something other than a model. Set `out` to a new folder.")
 
 
@@ -59,6 +61,10 @@ def write(folder: Path, weights: bytes, name: str, **fields: Any) -> None:
     with atomic_folder(folder) as staged:
         (staged / WEIGHTS).write_bytes(weights)
         (staged / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def weights_hash(folder: Path) -> str:
+    return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
 
 
 def model_id(folder: Path) -> str:

@@ -1,25 +1,24 @@
 """A vector for each term, from its word and, for a network that reads syntax, from its place in the document."""
 
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from attitude_core.config import NetworkConfig
-from attitude_core.devices import padded, precision
+from attitude_core.devices import padded_size
 from attitude_core.morphology import navec
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, bucket, gather, scatter
 from attitude_core.nn.terms import FORMS
 from attitude_core.slovnet.parser import RELATION_COUNT
-from attitude_core.slovnet.word_cache import WordCache
-from attitude_core.text.words import ENDINGS, SHAPES, unpack
+from attitude_core.text.words import ENDINGS, ROW_BITS, SHAPES
 
-_ARC_BINS = np.array([-8, -3, -1, 0, 1, 2, 4, 9])
-_SENTENCE_BINS = np.array([1, 2, 3, 6])
-_FREQUENCY_BINS = np.array([2, 3, 5, 9])
+_ARC_BINS = (-8, -3, -1, 0, 1, 2, 4, 9)
+_SENTENCE_BINS = (1, 2, 3, 6)
+_FREQUENCY_BINS = (2, 3, 5, 9)
 _GENDERS = 4
+_MOST_COMBINATIONS = 2700
 
 
 class Embeddings(nn.Module):
@@ -30,27 +29,20 @@ class Embeddings(nn.Module):
         self.words = nn.Sequential(nn.Linear(navec.DIMENSIONS, hidden), nn.ReLU(), nn.Linear(hidden, width))
         self.shapes, self.endings = nn.Embedding(SHAPES, width), nn.Embedding(ENDINGS, width)
         self.context = _ContextEmbeddings(width) if config.syntax else None
-        self._cache: WordCache | None = None
         for table in (self.shapes, self.endings):
             nn.init.normal_(table.weight, std=0.05)
 
-    def keep_outputs(self) -> None:
-        """From now on each word goes through `words` only once. The weights and their device must no longer change."""
-        weight = self.shapes.weight
-        self._cache = WordCache(self.words, weight.new_zeros(0, weight.shape[1], dtype=precision(weight.device)))
+    def word_states(self, batch: Batch) -> Tensor:
+        """Each word goes through `words` once, however often the batch has it."""
+        rows, of_term = np.unique(batch.terms.codes & ROW_BITS, return_inverse=True)
+        vectors = _vectors(np.pad(rows, (0, padded_size(len(rows)) - len(rows))), batch.device)
+        words = self.words(self.vector_dropout(vectors))
+        return batch.rows(words.float() if self.training else words, np.pad(of_term, (0, batch.size - batch.count)))
 
-    def forward(self, batch: Batch) -> Tensor:
-        types, type_of_term = np.unique(batch.terms.codes, return_inverse=True)
-        rows, shapes, endings = unpack(types)
-        if self._cache:
-            slots = self._cache.slots(rows)
-            words = batch.rows(self._cache.table, slots)
-        else:
-            words = self.words(self.vector_dropout(_vectors(padded(rows), batch.device)))[: len(rows)]
-        by_type = words + batch.rows(self.shapes.weight, shapes) + batch.rows(self.endings.weight, endings)
-        by_type = by_type if self.training else by_type.to(words.dtype)  # In scoring, 16-bit states halve the traffic.
-        states = batch.rows(by_type, padded(type_of_term))
-        return self.dropout(self.context(states, batch) if self.context else states)
+    def forward(self, words: Tensor, batch: Batch) -> Tensor:
+        states = words + gather(self.shapes.weight, batch.shapes) + gather(self.endings.weight, batch.endings)
+        states = self.context(states, batch) if self.context else states
+        return self.dropout(states.to(words.dtype))  # In scoring, 16-bit states halve the traffic.
 
 
 class _ContextEmbeddings(nn.Module):
@@ -62,35 +54,34 @@ class _ContextEmbeddings(nn.Module):
         self.mentions = FeatureEmbedding([len(FORMS), _GENDERS, 2, len(_FREQUENCY_BINS) + 1], width)
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
-        terms, mentions = batch.terms, batch.terms.mentions
-        numbers = np.arange(len(batch.sentence_lengths)) - terms.document_offsets[batch.document_of_sentence]
-        places = np.repeat(_SENTENCE_BINS.searchsorted(numbers, "right"), batch.sentence_lengths)
-        of_terms = [terms.arcs["relation"], _ARC_BINS.searchsorted(terms.arcs["parent"], "right"), places]
-        slots = mentions["entity"] + 1
-        frequencies = _FREQUENCY_BINS.searchsorted(np.bincount(slots)[slots] * (slots > 0), "right")
-        of_mentions = [mentions["form"], mentions["genders"], mentions["country"] > 0, frequencies]
-        states = states + self.terms(batch.tensor(padded(np.stack(of_terms, axis=1)))).to(states.dtype)
-        known = self.mentions(batch.tensor(np.stack(of_mentions, axis=1)))
-        return states.index_add_(0, batch.mention_terms, known.to(states.dtype))
+        arcs, places = bucket(batch.parents - batch.steps(batch.size), _ARC_BINS), bucket(batch.places, _SENTENCE_BINS)
+        states = states + self.terms(batch.relations, arcs, gather(places, batch.sentences))
+        frequencies = bucket(
+            gather(batch.mention_counts, batch.entity_slots) * (batch.entity_slots > 0), _FREQUENCY_BINS
+        )
+        known = self.mentions(batch.forms, batch.genders, (batch.countries > 0).long(), frequencies)
+        return scatter(states, batch.mention_terms, known.to(states.dtype))
 
 
 class FeatureEmbedding(nn.Module):
-    """(..., features) of small numbers to (..., width): the sum of a vector for each feature's value."""
-
-    starts: Tensor
+    """From features of one shape, which are small numbers, to (..., width): the sum of a vector for each value."""
 
     def __init__(self, sizes: list[int], width: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(0.05 * torch.randn(sum(sizes), width))
-        self.register_buffer("starts", torch.tensor([0, *sizes[:-1]]).cumsum(0), persistent=False)
+        self.sizes, self.weight = sizes, nn.Parameter(0.05 * torch.randn(sum(sizes), width))
 
-    def forward(self, features: Tensor) -> Tensor:
-        rows = (features + self.starts).flatten(0, -2)
+    def forward(self, *features: Tensor) -> Tensor:
         if self.weight.is_cuda:  # There, a product is far quicker to learn through than many uses of a few rows.
-            summed = self.weight.new_zeros(len(rows), len(self.weight)).scatter_(1, rows, 1.0) @ self.weight
-        else:
-            summed = functional.embedding_bag(rows, self.weight, mode="sum")
-        return summed.view(*features.shape[:-1], self.weight.shape[1])
+            rows = torch.stack(features, dim=-1) + features[0].new_tensor([0, *self.sizes[:-1]]).cumsum(0)
+            return self.weight.new_zeros(*rows.shape[:-1], len(self.weight)).scatter_(-1, rows, 1.0) @ self.weight
+        # Neighbouring features share a table of all their combinations, which leaves a third of the lookups.
+        lookups: list[tuple[Tensor, Tensor]] = []
+        for table, rows in zip(self.weight.split(self.sizes), features, strict=True):
+            if lookups and len(lookups[-1][0]) * len(table) <= _MOST_COMBINATIONS:
+                earlier, earlier_rows = lookups.pop()
+                table, rows = (earlier[:, None] + table).flatten(0, 1), earlier_rows * len(table) + rows
+            lookups.append((table, rows))
+        return reduce(torch.add, (gather(*lookup) for lookup in lookups))
 
 
 def _vectors(rows: np.ndarray, device: torch.device) -> Tensor:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from pydantic import ValidationError
-from torch import nn
+from torch import Tensor, nn
 
-from attitude_core.config import LayerConfig, NetworkConfig, describe_faults
+from attitude_core.config import ATTITUDES, LayerConfig, NetworkConfig, describe_faults
+from attitude_core.devices import mixed_precision, using_threads
 from attitude_core.errors import AttitudesError
 from attitude_core.nn.batch import Batch
 from attitude_core.nn.embeddings import Embeddings
@@ -18,9 +20,13 @@ from attitude_core.nn.labels import Labels
 from attitude_core.nn.terms import Terms
 
 Layer = TypeVar("Layer", bound=nn.Module)
+# On a CPU this is enough terms for words to repeat, and few enough for the states to stay in the cache.
+_TERMS_AT_ONCE = {"cpu": 8000, "cuda": 100_000}
 
 
 class Network(nn.Module):
+    threads: int | None = None  # For `predict`. By default they are the process's.
+
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config, self.embeddings = config, Embeddings(config)
@@ -30,16 +36,40 @@ class Network(nn.Module):
 
     def forward(self, terms: Terms, heads: Iterable[str], labels: Labels | None = None) -> dict[str, Any]:
         """Each head's predictions or, given labels, its loss. The terms must hold a mention."""
-        batch = Batch(terms, self.norm.weight.device)
-        states = self.embeddings(batch)
-        for encoder in self.encoders:
-            states = encoder(states, batch)
+        batch = Batch.of(terms, self.device)
+        states = self.states(self.embeddings.word_states(batch), batch)
         # The heads are small, and their logits need more digits than 16 bits have.
         with torch.autocast(batch.device.type, enabled=False):
-            states = self.norm(states.float())
             if labels is None:
                 return {name: self.head(name).predict(states, batch) for name in heads}
             return {name: self.head(name).loss(states, batch, labels) for name in heads}
+
+    def states(self, words: Tensor, batch: Batch) -> Tensor:
+        states = self.embeddings(words, batch)
+        for encoder in self.encoders:
+            states = encoder(states, batch)
+        normed: Tensor = self.norm(states.float())
+        return normed
+
+    @property
+    def device(self) -> torch.device:
+        return self.norm.weight.device
+
+    @property
+    def terms_at_once(self) -> int:
+        return _TERMS_AT_ONCE[self.device.type]
+
+    def predict(self, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:
+        with (
+            torch.inference_mode(),
+            using_threads(self.threads or torch.get_num_threads()),
+            mixed_precision(self.device),
+        ):
+            found = self(terms, (ATTITUDES, sentiment))
+        return found[ATTITUDES], found[sentiment]
+
+    def pool(self, head: str, probabilities: np.ndarray, bags: np.ndarray, count: int) -> np.ndarray:
+        return self.head(head).pool(probabilities, bags, count)
 
     def head(self, name: str) -> Head:
         head = self.heads[name]

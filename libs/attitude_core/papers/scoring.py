@@ -9,6 +9,7 @@ import torch
 
 from attitude_core.arrays import ranges
 from attitude_core.config import Thresholds
+from attitude_core.devices import using_threads
 from attitude_core.errors import AttitudesError
 from attitude_core.features.lexical import frame_matcher, lexical_columns
 from attitude_core.models.prediction import Background, Prediction
@@ -25,15 +26,16 @@ class PairwiseModel:
 
     syntax = False
 
-    def __init__(self, saved: Saved) -> None:
-        self.saved, self._frames = saved, frame_matcher(saved.frames)
+    def __init__(self, saved: Saved, threads: int = 1) -> None:
+        self.saved, self._threads, self._frames = saved, threads, frame_matcher(saved.frames)
         self.thresholds = Thresholds(attitude=saved.network.sizes.threshold, sentiment=0.5)
 
     def predict(self, terms: Terms, background: Background | None = None) -> Prediction:
         table, ends = self.contexts(terms)
-        pooled, probabilities = pair_probabilities(
-            self.saved.network, table, self.saved.vectors(table.words), table.pairs
-        )
+        with using_threads(self._threads):
+            pooled, probabilities = pair_probabilities(
+                self.saved.network, table, self.saved.vectors(table.words), table.pairs
+            )
         statements = pair_statements(terms, ends, probabilities)
         bags, attitudes = make_bags(statements["subject"], statements["object"]), np.zeros_like(pooled)
         attitudes[bags.of_row[2 * table.pairs["first"]]] = pooled
@@ -63,7 +65,7 @@ class PairwiseModel:
             }
 
 
-def load(folder: Path, device: torch.device) -> PairwiseModel:
+def load(folder: Path, device: torch.device, threads: int) -> PairwiseModel:
     saved = Saved.load(folder)
     if saved.network.sizes.scale == 2:
         raise AttitudesError(
@@ -71,4 +73,4 @@ def load(folder: Path, device: torch.device) -> PairwiseModel:
             "two names. Choose a run with scale 3."
         )
     saved.network.to(device)
-    return PairwiseModel(saved)
+    return PairwiseModel(saved, threads)

@@ -3,22 +3,24 @@
 import gzip
 import json
 from collections.abc import Iterator
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
-import torch
-from torch.nn import functional
 
 from attitude_core.morphology import navec
-from attitude_core.slovnet.dense import Dense, bounded_dense
-from attitude_core.slovnet.word_cache import WordCache
+from attitude_core.morphology.word_cache import WordCache
+from attitude_core.slovnet.dense import Dense
 from attitude_core.text.words import unpack
 
 GAP = -1  # in place of a code, before and after each sentence
-_BLOCK = 1536  # tokens whose states fit the processor's cache
+_BLOCK = 512  # tokens whose states fit the processor's cache
 _TAPS = np.arange(-1, 2)
 _DEVIATIONS = 16  # above its mean, that a state may reach in a byte
 _ZERO = 24  # states are never negative, but a blank can be
+_FRACTION_BITS = 2  # of the first layer's parts, which are kept as 16-bit integers
+_FRACTIONS = 1 << _FRACTION_BITS
 
 
 class Archive:
@@ -27,81 +29,78 @@ class Archive:
     def __init__(self, name: str) -> None:
         self._name, self.scheme = name, json.loads(navec.read_member(name, "model.json"))
 
-    def weight(self, part: dict[str, Any]) -> torch.Tensor:
+    def weight(self, part: dict[str, Any]) -> np.ndarray:
         data = navec.read_member(self._name, f"arrays/{part['array']}.bin")
-        return torch.from_numpy(np.frombuffer(data, "<f4").reshape(part["shape"]).copy())
+        return np.frombuffer(data, "<f4").reshape(part["shape"])
+
+    def linear(self, part: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+        """The weight, as (outputs, inputs), and the bias."""
+        return self.weight(part["weight"]).T, self.weight(part["bias"])
 
     def vocabulary(self, name: str) -> list[str]:
         return gzip.decompress(navec.read_member(self._name, f"vocabs/{name}.gz")).decode().splitlines()
 
 
 class SlovnetEncoder:
-    """Three convolutions of width 3, and then some linear projections side by side."""
+    """Three convolutions of width 3, and then a linear projection, whose weight is (outputs, inputs)."""
 
-    def __init__(self, archive: Archive, projections: list[dict[str, Any]], kept_words: int) -> None:
-        scheme = archive.scheme
-        convolutions = [layer["conv"] for layer in scheme["encoder"]["layers"]]
-        kernels = [archive.weight(layer["weight"]) for layer in convolutions]  # out, in, 3
-        kernels.append(torch.cat([archive.weight(layer["weight"]).T for layer in projections])[:, :, None])
-        biases = [archive.weight(layer["bias"]) for layer in convolutions]
-        biases.append(torch.cat([archive.weight(layer["bias"]) for layer in projections]))
+    def __init__(self, archive: Archive, projection: np.ndarray, bias: np.ndarray, kept_words: int) -> None:
+        scheme = archive.scheme["encoder"]["layers"]
+        kernels = [*(archive.weight(layer["conv"]["weight"]) for layer in scheme), projection[:, :, None]]  # out, in, 3
+        biases = [*(archive.weight(layer["conv"]["bias"]) for layer in scheme), bias]
 
         # Each batch norm is folded into the layer after it. A blank is the input that it would have turned to zero.
         # Each layer gives its outputs in the units that the next one takes, so they are built from the last.
         layers: list[Dense] = []
         blanks = []
-        for layer, kernel, bias in reversed([*zip(scheme["encoder"]["layers"], kernels[1:], biases[1:], strict=True)]):
+        for layer, kernel, bias in reversed([*zip(scheme, kernels[1:], biases[1:], strict=True)]):
             norm = {name: archive.weight(part) for name, part in layer["norm"].items()}
             scale = norm["weight"] / norm["std"]
             shift = norm["bias"] - norm["mean"] * scale
-            weight, bias = (kernel * scale[:, None]).transpose(1, 2).flatten(1), bias + kernel.sum(2) @ shift
-            if not layers:
-                layers.append(Dense(weight, bias))
-                continue
-            units, limits = layers[-1], norm["mean"] + _DEVIATIONS * norm["std"]
-            dense = bounded_dense(weight * units.scale[:, None], bias * units.scale + units.zero, limits, _ZERO)
-            layers.append(dense)
+            weight, bias = (kernel * scale[:, None]).mT.reshape(len(kernel), -1), bias + kernel.sum(2) @ shift
+            if layers:
+                weight, bias = weight * layers[-1].scale[:, None], bias * layers[-1].scale + layers[-1].zero
+            layers.append(dense := Dense(weight, bias, norm["mean"] + _DEVIATIONS * norm["std"], _ZERO))
             blanks.append(dense.cast(-shift / scale * dense.scale + dense.zero))
         self.head, self.third, self._second = layers
-        self.second_blank, self._first_blank = blanks
+        _, self.second_blank, self._first_blank = blanks
 
         # Two thirds of the arithmetic is the first layer: a sum of parts that each depend on one word or one shape.
         # One of its channels never fires, and in the next layer's units it would overflow.
-        scales = self._second.scale * (archive.weight(scheme["encoder"]["layers"][0]["norm"]["mean"]) > 1e-9)
-        first = (kernels[0].permute(1, 2, 0) * scales).flatten(1)  # in, 3 * out
-        shapes = archive.weight(scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
-        shapes.view(len(shapes), 3, -1)[:, 1] += biases[0] * scales + self._second.zero
-        limits = torch.from_numpy(navec.limits())
-        word_layer = bounded_dense(first[: navec.DIMENSIONS].T, torch.zeros(first.shape[1]), limits)
-        first_rows = torch.cat([shapes, torch.zeros_like(shapes[:1])])
-        first_rows = first_rows if word_layer.dtype == torch.float32 else first_rows.half()
-        self._words, self._no_word = WordCache(word_layer, first_rows, kept_words), len(shapes)
+        scales = self._second.scale * (archive.weight(scheme[0]["norm"]["mean"]) > 1e-9) * _FRACTIONS
+        first = (kernels[0].transpose(1, 2, 0) * scales).reshape(kernels[0].shape[1], -1)  # in, 3 * out
+        shapes = archive.weight(archive.scheme["emb"]["shape"]["weight"]) @ first[navec.DIMENSIONS :]
+        shapes.reshape(len(shapes), len(_TAPS), -1)[:, 1] += biases[0] * scales + self._second.zero * _FRACTIONS
+        words = Dense(first[: navec.DIMENSIONS].T, np.zeros_like(first[0]), navec.limits())
 
-    def second_states(self, layout: np.ndarray, slots: np.ndarray) -> Iterator[torch.Tensor]:
+        def kept(parts: np.ndarray) -> np.ndarray:
+            return parts if words.exact else parts.round(out=parts).astype(np.int16)
+
+        self._shapes = kept(np.pad(shapes, ((1, 0), (0, 0))))
+        self._words = WordCache(lambda vectors: kept(words(vectors)), kept_words)
+
+    def second_states(self, layout: np.ndarray, slots: np.ndarray) -> Iterator[np.ndarray]:
         """The second layer's outputs at ascending slots of a layout of codes and gaps, a block at a time."""
         inputs, windows = _windows(slots)
-        bags, gaps = torch.from_numpy(self._first_parts(layout, inputs)), layout[inputs] == GAP
-        table = self._words.table.view(len(_TAPS) * len(self._words.table), -1)
+        (words, shapes), gaps = self._first_parts(layout, inputs), layout[inputs] == GAP
+        tables = [table.reshape(len(_TAPS) * len(table), -1) for table in (self._words.table, self._shapes)]
+        parts = [(table, rows) for table, taps in zip(tables, (words, shapes), strict=True) for rows in taps]
         for start in range(0, len(slots), _BLOCK):
             block = windows[start : start + _BLOCK]
             first, stop = block[0, 0], block[-1, -1] + 1
-            states = self._second.cast(functional.embedding_bag(bags[first:stop], table, mode="sum"), rectify=True)
-            states[np.flatnonzero(gaps[first:stop])] = self._first_blank
+            sums = reduce(iadd, (table.take(rows[first:stop], axis=0) for table, rows in parts))
+            states = self._second.cast(sums / _FRACTIONS if self._second.exact else sums >> _FRACTION_BITS, True)
+            states[gaps[first:stop]] = self._first_blank
             yield self.third.cast(self._second.convolve(states, block - first), rectify=True)
 
     def _first_parts(self, layout: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        """For each slot, the six rows of the table that add up to the first layer's output."""
+        """(words and shapes, taps, slots): the rows of the two tables that add up to the first layer's output."""
         inputs, windows = _windows(slots)
         codes = layout.take(inputs, mode="clip")
-        present = codes != GAP
+        present, entries = codes != GAP, np.zeros((2, len(inputs)), np.intp)
         rows, shapes, _ = unpack(codes[present])
-        parts = np.empty((len(slots), 2, len(_TAPS)), np.int32)
-        for kind, entries in enumerate((self._words.slots(rows), shapes)):
-            by_input = np.full(len(inputs), self._no_word)
-            by_input[present] = entries
-            for tap, places in enumerate(windows.T):
-                parts[:, kind, tap] = len(_TAPS) * by_input[places] + tap
-        return parts.reshape(len(slots), -1)
+        entries[0, present], entries[1, present] = self._words.slots(rows), shapes + 1
+        return (len(_TAPS) * entries).take(windows.T, axis=1) + np.arange(len(_TAPS))[:, None]
 
 
 def lay_out(codes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -117,7 +116,7 @@ class EncodedText:
 
     def __init__(self, network: SlovnetEncoder, layout: np.ndarray) -> None:
         self._network, self._layout = network, layout
-        self._states = network.second_blank.new_empty(len(layout), len(network.second_blank))
+        self._states = np.empty((len(layout), len(network.second_blank)), network.second_blank.dtype)
         self._states[0], self._used = network.second_blank, 1
         self._rows = np.where(layout == GAP, 0, -1)
 
@@ -129,8 +128,9 @@ class EncodedText:
         for states in self._network.second_states(self._layout, new) if len(new) else ():
             self._states[self._used : self._used + len(states)] = states
             self._used += len(states)
-        third = self._network.third.convolve(self._states, self._rows[inputs][windows])
-        return self._network.head(third.relu_()).float().numpy()
+        third, head = self._network.third, self._network.head
+        states = head.cast(third.convolve(self._states, self._rows[inputs][windows]), rectify=True)
+        return head.convolve(states, np.arange(len(states))[:, None])
 
 
 def _windows(slots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

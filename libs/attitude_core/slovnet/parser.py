@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from attitude_core.arrays import ranges
 from attitude_core.io.batching import batched_by_size
+from attitude_core.morphology.word_cache import KEPT_WORDS
 from attitude_core.slovnet.convolutions import Archive, EncodedText, SlovnetEncoder, lay_out
 from attitude_core.slovnet.dense import Dense
-from attitude_core.slovnet.word_cache import KEPT_WORDS
 from attitude_core.text.tokens import Tokens
 
 SYNTAX_ARCHIVE = "model/slovnet_syntax_news_v1.tar"
 RELATION_COUNT = 45  # The first stands for no parse.
 _LONGEST_SENTENCE = 120  # A longer one is parsed in parts, since the cost grows with the square of the length.
 _TOKENS_AT_ONCE = 3000
+_LABELS_AT_ONCE = 128  # Each takes 6 KB, and together they should fit the processor's cache.
 
 
 class Parse(NamedTuple):
@@ -28,18 +28,16 @@ class Parser:
     def __init__(self, kept_words: int = KEPT_WORDS) -> None:
         archive = Archive(SYNTAX_ARCHIVE)
         arcs, labels = archive.scheme["head"], archive.scheme["rel"]
-        projections = [scorer[side]["proj"] for scorer in (arcs, labels) for side in ("head", "tail")]
-        self._encoder = SlovnetEncoder(archive, projections, kept_words)
+        sides = [archive.linear(scorer[side]["proj"]) for scorer in (arcs, labels) for side in ("head", "tail")]
+        weight, bias = map(np.concatenate, zip(*sides, strict=True))
+        self._encoder = SlovnetEncoder(archive, weight, bias, kept_words)
         self.relations = archive.vocabulary("rel")
-
-        def root(scorer: dict, side: str) -> torch.Tensor:
-            weight, bias = (archive.weight(scorer[side]["proj"][name]) for name in ("weight", "bias"))
-            return (archive.weight(scorer["root"]) @ weight + bias).relu()
-
-        self._arc_root, self._label_root = root(arcs, "tail"), root(labels, "head")
+        self._arc_root, self._label_root = (
+            (weight @ archive.weight(scorer["root"]) + bias).clip(0)
+            for scorer, (weight, bias) in ((arcs, sides[1]), (labels, sides[2]))
+        )
         self._arc_kernel, kernel = archive.weight(arcs["kernel"]), archive.weight(labels["kernel"])
-        # A bilinear form is a linear layer over the outer product of its two sides.
-        self._label_kernel = Dense(kernel.view(len(kernel), RELATION_COUNT, -1).transpose(0, 1).flatten(1))
+        self._label_kernel = Dense(kernel.T, np.zeros_like(kernel[0]), np.ones_like(self._label_root), zero=0)
 
     def parse(self, documents: Sequence[Tokens]) -> list[Parse]:
         """Sentences that are not Russian get no parse."""
@@ -64,24 +62,27 @@ class Parser:
             parents[tokens], relations[tokens] = self._parse(codes[tokens], lengths[group])
         return Parse(parents, relations)
 
-    @torch.inference_mode()
     def _parse(self, codes: np.ndarray, lengths: np.ndarray) -> Parse:
-        """Each token takes its best head, as in slovnet, so a parse may hold a cycle."""
+        """The sentences ascend in length. Each token takes its best head, as in slovnet, so there may be a cycle."""
         layout, slots = lay_out(codes, lengths)
-        outputs = torch.from_numpy(EncodedText(self._encoder, layout).outputs(slots)).relu_()
-        as_child, as_parent, label_parent, label_child = outputs.chunk(4, dim=1)
-        queries, firsts = as_child @ self._arc_kernel, lengths.cumsum() - lengths
-        # A short sentence is padded with its last token, which never wins a tie against the real one.
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        rows = torch.from_numpy(firsts[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1))
-        scores = (queries[rows] @ as_parent[rows].mT).numpy()[mask]  # tokens, candidate heads
-        best, own = scores.argmax(axis=1), np.arange(len(codes))
-        is_root = (queries @ self._arc_root).numpy() >= scores[own, best]
-        heads = np.minimum(best, lengths.repeat(lengths) - 1) + firsts.repeat(lengths)
+        outputs = EncodedText(self._encoder, layout).outputs(slots)
+        as_child, as_parent, label_parent, label_child = np.split(np.maximum(outputs, 0, out=outputs), 4, axis=1)
+        heads, start = np.empty(len(codes), int), 0
+        for length, count in zip(*np.unique(lengths, return_counts=True), strict=True):
+            rows = slice(start, start := start + length * count)
+            queries = as_child[rows].reshape(count, length, -1) @ self._arc_kernel
+            candidates = np.empty((count, queries.shape[2], 1 + length), np.float32)
+            candidates[:, :, 0], candidates[:, :, 1:] = self._arc_root, as_parent[rows].reshape(count, length, -1).mT
+            heads[rows] = (queries @ candidates).argmax(axis=2).ravel()
+        is_root, heads = heads == 0, heads - 1 + (lengths.cumsum() - lengths).repeat(lengths)
 
-        parents = torch.cat([label_parent, self._label_root[None]])[np.where(is_root, len(codes), heads)]
-        parents, children = self._label_kernel.cast(parents), self._label_kernel.cast(label_child)
-        relations = (
-            self._label_kernel((parents[:, :, None] * children[:, None]).flatten(1)).float().numpy().argmax(axis=1)
-        )
-        return Parse(np.where(is_root, 0, heads - own), relations)
+        parents = label_parent[heads]
+        parents[is_root] = self._label_root
+        # Scaling a parent changes no relation's rank, and lets it use all the values of a byte.
+        parents /= parents.max(axis=1, keepdims=True).clip(1e-6)
+        relations = []
+        for start in range(0, len(codes), _LABELS_AT_ONCE):
+            rows = slice(start, start + _LABELS_AT_ONCE)
+            by_relation = self._label_kernel(parents[rows]).reshape(-1, RELATION_COUNT, parents.shape[1])
+            relations.append((by_relation @ label_child[rows, :, None]).argmax(axis=1).ravel())
+        return Parse(np.where(is_root, 0, heads - np.arange(len(codes))), np.concatenate(relations))

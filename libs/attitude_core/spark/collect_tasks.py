@@ -139,7 +139,7 @@ def _counts(counts: Mapping[str, int]) -> pa.RecordBatch:
 @cache
 def _pipeline() -> "Pipeline":
     """Spark reuses its Python workers, so it is loaded once in each."""
-    from attitude_core.models.pipeline import Pipeline  # The driver needs no torch.
+    from attitude_core.models.pipeline import Pipeline
 
     return Pipeline(syntax=False, kept_words=4 * _CACHE_ENTRIES)
 
@@ -153,14 +153,11 @@ def _parser() -> "Parser":
 
 def analyse_articles(articles: Sequence[Article], rule: FrameRule) -> Iterator[tuple[Tokens, list[Link]] | None]:
     """Each article's tokens and the mentions that the rule reads, or None for one past the size limits."""
-    from attitude_core.devices import using_threads
     from attitude_core.models.pipeline import article_batches
 
     for batch in article_batches(articles):
         caches.trim(_CACHE_ENTRIES)  # or a worker would grow with the archive
-        with using_threads(1):
-            docs = list(_pipeline()(batch))
-        for doc in docs:
+        for doc in _pipeline()(batch):
             links = doc.links
             if rule.as_published:
                 links = [x._replace(entity=x.entity._replace(country=None)) for x in links if x.form in NAME_FORMS]
@@ -169,14 +166,11 @@ def analyse_articles(articles: Sequence[Article], rule: FrameRule) -> Iterator[t
 
 def analyse_titles(titles: Sequence[str], rule: FrameRule) -> Iterator[TitleAnalysis]:
     """Only the titles that name two parties are parsed."""
-    from attitude_core.devices import using_threads
-
     found = list(analyse_articles(list(map(Article, titles)), rule))
     paired = {at: own[0] for at, own in enumerate(found) if own and len({link.entity for link in own[1]}) > 1}
     arcs: dict[int, Arcs] = {}
     if paired and not rule.as_published:
-        with using_threads(1):
-            for at, parse in zip(paired, _parser().parse(list(paired.values())), strict=True):
-                arcs[at] = parse.parents.tolist(), [_parser().relations[number] for number in parse.relations]
+        for at, parse in zip(paired, _parser().parse(list(paired.values())), strict=True):
+            arcs[at] = parse.parents.tolist(), [_parser().relations[number] for number in parse.relations]
     for at, own in enumerate(found):
         yield read_title(own[0].words, own[1], arcs.get(at), rule) if own else TitleAnalysis([], [], [], [])

@@ -113,11 +113,10 @@ def _pipeline() -> "Pipeline":
 
 
 def _write_part(scratch: Location, frames: tuple[Frame, ...], task: tuple[str, Part]) -> Iterator[pa.Table]:
-    from attitude_core.devices import using_threads  # The driver needs no torch.
     from attitude_core.features.featurizer import feature_table
 
     corpus, part = task
-    with using_threads(1), gc_frozen():
+    with gc_frozen():
         rows = feature_table(corpus, part(), _pipeline(), _matcher(frames))
     name = f"{uuid4().hex}.parquet"  # Spark may run a task twice
     with (scratch / name).parquet_writer(table.SCHEMA) as writer:

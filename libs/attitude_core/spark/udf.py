@@ -91,7 +91,7 @@ class ShippedModel:
 
     @classmethod
     def send(cls, spark: SparkSession, model: ChosenModel) -> "ShippedModel":
-        files = {name: (model.folder / name).read_bytes() for name in (bundle.MANIFEST, bundle.WEIGHTS)}
+        files = {name: (model.folder / name).read_bytes() for name in bundle.FILES if (model.folder / name).is_file()}
         return cls(model.id, spark.sparkContext.broadcast(files), spark.sparkContext.broadcast(model.background))
 
     def extract(self, titles: pa.Array, texts: pa.Array, weak: bool = False) -> pa.Table:

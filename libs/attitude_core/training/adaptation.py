@@ -5,7 +5,7 @@ import math
 import random
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from copy import copy
 from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,8 +21,8 @@ from attitude_core.features.examples import examples
 from attitude_core.features.featurizer import feature_table
 from attitude_core.features.table import read_corpus, read_manifest
 from attitude_core.metrics.f1 import sentiment_f1
-from attitude_core.models.model import Model
 from attitude_core.models.pipeline import Pipeline
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn import bundle
 from attitude_core.nn.labels import SURE, Example
 from attitude_core.nn.network import Network
@@ -81,7 +81,7 @@ class Adapted(NamedTuple):
 def adapt(config: AdaptConfig, start: Path) -> Adapted:
     """Writes the model to `config.out`. Its thresholds stay, so the held-out labels choose nothing."""
     _check_target(config.out, start)
-    model, facts = Model.load(start), bundle.read_manifest(start)["training"]
+    model, facts = TorchModel.load(start), bundle.read_manifest(start)["training"]
     training, held_out = split(_own_examples(config, model), config.held_out)
     if len(training) < _FEWEST_EXAMPLES or not held_out:
         raise AttitudesError(
@@ -90,11 +90,12 @@ def adapt(config: AdaptConfig, start: Path) -> Adapted:
         )
     data = {_OWN: training} | (_rehearsal(model) if config.rehearse else {})
     tuned = [_tune(network, data, config) for network in model.networks]
-    adapted, losses = replace(model, networks=[network for network, _ in tuned]), tuned[0][1]
+    adapted, losses = copy(model), tuned[0][1]
+    adapted.networks = [network for network, _ in tuned]
     history = {"from": bundle.model_id(start), "examples": len(training), "rehearsed": list(data)[1:]}
     history |= config.model_dump(mode="json", exclude={"features", "out", "start_from"})
     adapted.save(config.out, config.name, facts | {"adaptations": [*facts.get("adaptations", ()), history]})
-    own = compare(model, Model.load(config.out), held_out)
+    own = compare(model, TorchModel.load(config.out), held_out)
     return Adapted(own, _public_changes(start, config.out) if config.benchmarks else {}, losses)
 
 
@@ -108,7 +109,7 @@ def split(found: Sequence[Example], share: float) -> tuple[list[Example], list[E
     return training, held_out
 
 
-def compare(before: Model, after: Model, held_out: Sequence[Example]) -> dict[str, Change]:
+def compare(before: TorchModel, after: TorchModel, held_out: Sequence[Example]) -> dict[str, Change]:
     """F1 over labels, at the thresholds that scoring uses. The interval comes from resampling whole articles."""
     changes, old, new = {}, _outcomes(before, held_out), _outcomes(after, held_out)
     for task in filter(old.get, old):
@@ -127,7 +128,7 @@ def _f1(gold: np.ndarray, predicted: np.ndarray) -> float:
     return sentiment_f1(gold.tolist(), predicted.tolist())
 
 
-def _outcomes(model: Model, found: Sequence[Example]) -> dict[str, list[tuple[str, str, str]]]:
+def _outcomes(model: TorchModel, found: Sequence[Example]) -> dict[str, list[tuple[str, str, str]]]:
     """The article, the label and the prediction of each labelled entity and each ordered pair. Doubts are left out."""
     rows: dict[str, list[tuple[str, str, str]]] = {"sentiment": [], "attitude": []}
     for example in found:
@@ -155,7 +156,7 @@ def _check_target(out: Path, start: Path) -> None:
     bundle.check_writable(out)
 
 
-def _own_examples(config: AdaptConfig, model: Model) -> list[Example]:
+def _own_examples(config: AdaptConfig, model: TorchModel) -> list[Example]:
     if is_answers(config.features):
         return examples(feature_table("", list(read_answers(config.features)), Pipeline()), not model.syntax)
     stored = read_manifest(config.features)["corpora"]
@@ -169,7 +170,7 @@ def _own_examples(config: AdaptConfig, model: Model) -> list[Example]:
     return [example for name in names for example in examples(read_corpus(config.features, name), not model.syntax)]
 
 
-def _rehearsal(model: Model) -> dict[str, list[Example]]:
+def _rehearsal(model: TorchModel) -> dict[str, list[Example]]:
     """What the model is reminded of while it learns, as far as those corpora are at hand."""
     readers: dict[str, Callable[[], list]] = {NEWS: lambda: NewsCorpus.open().read("train")}
     if all(RUSENTNE in network.heads for network in model.networks):

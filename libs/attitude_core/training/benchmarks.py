@@ -7,17 +7,21 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import torch
+
 from attitude_core.devices import training_device
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import examples
 from attitude_core.features.featurizer import feature_table
 from attitude_core.metrics.f1 import attitude_f1, sentiment_f1
 from attitude_core.models.background import corpus_entities, known_pairs, listed_signs
-from attitude_core.models.extractor import Extractor, load_predictor
+from attitude_core.models.extractor import Extractor
+from attitude_core.models.loading import load_predictor
 from attitude_core.models.model import Model
 from attitude_core.models.pipeline import Pipeline
 from attitude_core.models.prediction import Predictor
 from attitude_core.models.reranker import CLEAR
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn import bundle
 from attitude_core.nn.labels import Example, join_labels
 from attitude_core.nn.terms import join
@@ -45,7 +49,7 @@ def evaluate_rusentrel(
 
     With `background`, the known pairs are those of the split's training documents.
     """
-    models = [load_predictor(folder, training_device()) for folder in folders]
+    models = [load_predictor(folder, training_device().type, torch.get_num_threads()) for folder in folders]
     splits = [bundle.read_manifest(folder)["training"]["split"] for folder in folders]
     if len(splits) > 1 and ("test" in splits or len(set(splits)) < len(splits)):
         raise AttitudesError(f"The models' splits overlap ({', '.join(splits)}). Give one model, or one for each fold.")
@@ -80,7 +84,7 @@ def evaluate_rusentrel(
 
 
 def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
-    model = Model.load(folder).for_scoring(training_device())
+    model = TorchModel.load(folder).for_scoring(training_device())
     documents = list(read_rusentne("validation"))
     # A row whose target cleaning removes, as it does a teaser, gets the answer "neutral".
     rows = [row for row in _featurized(model, documents).values() if len(row.labels.tones)]

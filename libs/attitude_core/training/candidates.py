@@ -14,8 +14,8 @@ from attitude_core.io.batching import batched_by_size
 from attitude_core.labelling.items import Item, Kind, Target
 from attitude_core.labelling.selection import RankedItem
 from attitude_core.models.doc import Doc
-from attitude_core.models.model import Model
 from attitude_core.models.pipeline import Pipeline
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.progress import progress
 from attitude_core.records import Article
 from attitude_core.sources.corpora.rusentilex import SentimentWord
@@ -34,7 +34,7 @@ class Finder:
 
     def __init__(self, kind: Kind, model: Path, lexicon: Sequence[SentimentWord] | None, seed: int = 0) -> None:
         self._kind, self._random = kind, random.Random(seed)
-        self._model = Model.load(model).for_scoring(training_device())
+        self._model = TorchModel.load(model).for_scoring(training_device())
         self._pipeline = Pipeline(self._model.syntax)
         self._lexicon = None if lexicon is None else Matcher((word.text, word) for word in lexicon if word.sign)
         self.counts: Counter[str] = Counter()

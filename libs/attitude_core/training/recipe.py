@@ -14,7 +14,7 @@ from attitude_core.config import Member, TrainConfig
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import examples
 from attitude_core.features.table import read_corpus, read_manifest
-from attitude_core.models.model import Model
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn import bundle
 from attitude_core.nn.labels import Example
 from attitude_core.training import thresholds
@@ -42,7 +42,7 @@ def train(config: TrainConfig) -> Iterator[TrainedSplit]:
         trained = [_train(member, data, machine, f"network {n}") for n, member in enumerate(config.members, 1)]
     if not machine.leads:
         return
-    model = Model([network for network, _ in trained], config.scoring_thresholds)
+    model = TorchModel([network for network, _ in trained], config.scoring_thresholds)
     prefixes = [f"network{n}_" if len(trained) > 1 else "" for n in range(1, len(trained) + 1)]
     curves = {p + name: curve for p, (_, own) in zip(prefixes, trained, strict=True) for name, curve in own.items()}
     metrics = {"training_seconds": time.monotonic() - began}

@@ -4,7 +4,7 @@ import torch
 from pydantic import PositiveInt, validate_call
 from torch import Tensor, nn
 
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, gather, scatter
 
 
 class ArcEncoder(nn.Module):
@@ -18,7 +18,7 @@ class ArcEncoder(nn.Module):
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         for norm, layer in zip(self.norms, self.layers, strict=True):
             own = norm(states).to(states.dtype)
-            children = torch.zeros_like(own).index_add_(0, batch.parents, own.relu(), alpha=0.5)
-            heard = torch.cat([own, own.index_select(0, batch.parents), children], dim=1)
+            children = scatter(torch.zeros_like(own), batch.parents, own.relu()) / 2
+            heard = torch.cat([own, gather(own, batch.parents), children], dim=1)
             states = states + self.dropout(layer(heard).relu_())
         return states

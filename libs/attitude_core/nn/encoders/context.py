@@ -1,12 +1,13 @@
 """What the rest of the document adds: the neighbouring sentences, the first one, and an entity's other mentions."""
 
-import numpy as np
 import torch
 from pydantic import validate_call
 from torch import Tensor, nn
 from torch.nn import functional
 
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, gather, scatter
+
+_LOWEST = -1e4  # It is below any normalised state.
 
 
 class ContextEncoder(nn.Module):
@@ -21,29 +22,25 @@ class ContextEncoder(nn.Module):
         with torch.autocast(batch.device.type, enabled=False):
             normed = self.norm(states.float())
             around = self.dropout(self.sentences(_neighbourhoods(normed, batch))).to(states.dtype)
-            own = normed.index_select(0, batch.mention_terms)
-            others = entity_means(own, batch).index_select(0, batch.entity_slots) * (batch.entity_slots > 0)[:, None]
+            own = gather(normed, batch.mention_terms)
+            others = gather(entity_means(own, batch), batch.entity_slots) * (batch.entity_slots > 0)[:, None]
             known = self.dropout(self.entities(torch.cat([own, others], dim=1))).to(states.dtype)
-        return (states + around.index_select(0, batch.sentences.clamp(min=0))).index_add_(0, batch.mention_terms, known)
-
-
-def sentence_maxima(states: Tensor, batch: Batch) -> Tensor:
-    """(size, width) to (sentences, width)."""
-    rows, offsets = torch.arange(batch.count, device=batch.device), batch.tensor(batch.terms.sentence_offsets[:-1])
-    return functional.embedding_bag(rows, states, offsets, mode="max") / 2
+        return scatter(states + gather(around, batch.sentences), batch.mention_terms, known)
 
 
 def entity_means(values: Tensor, batch: Batch) -> Tensor:
     """(mentions, width) to (entity slots, width)."""
-    counts = np.bincount(batch.terms.mentions["entity"] + 1, minlength=batch.entity_count + 1).clip(1)
-    sums = values.new_zeros(len(counts), values.shape[1]).index_add_(0, batch.entity_slots, values)
-    return sums / batch.tensor(counts)[:, None]
+    sums = scatter(values.new_zeros(batch.entity_count + 1, values.shape[1]), batch.entity_slots, values)
+    return sums / batch.mention_counts.clamp(min=1)[:, None]
 
 
 def _neighbourhoods(states: Tensor, batch: Batch) -> Tensor:
-    """(sentences, 4 * width): each sentence, the one before, the one after, and its document's first."""
-    documents, offsets = batch.document_of_sentence, batch.terms.document_offsets
-    own, firsts, none = np.arange(len(documents)), offsets[documents], len(documents)
-    before, after = np.where(own > firsts, own - 1, none), np.where(own + 1 < offsets[documents + 1], own + 1, none)
-    pooled = functional.pad(sentence_maxima(states, batch), (0, 0, 0, 1))
-    return batch.rows(pooled, np.stack([own, before, after, firsts], axis=1).ravel()).view(len(own), -1)
+    """(sentences, 4 * width): the maxima of each sentence, the one before, the one after, and its document's first."""
+    none = batch.places.shape[0]
+    maxima, own = (
+        scatter(states.new_full((none, states.shape[1]), _LOWEST), batch.sentences, states, "max"),
+        batch.steps(none),
+    )
+    before, after = (own - 1).where(batch.places > 0, none), (own + 1).where(batch.places_left > 0, none)
+    rows = torch.stack([own, before, after, own - batch.places], dim=1)
+    return gather(functional.pad(maxima / 2, (0, 0, 0, 1)), rows).flatten(1)

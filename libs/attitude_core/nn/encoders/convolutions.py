@@ -3,8 +3,9 @@
 import torch
 from pydantic import PositiveInt, validate_call
 from torch import Tensor, nn
+from torch.nn import functional
 
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, gather
 
 
 class ConvolutionEncoder(nn.Module):
@@ -18,15 +19,17 @@ class ConvolutionEncoder(nn.Module):
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         windows = {dilation: _windows(batch, dilation) for dilation in set(self.dilations)}
         for dilation, norm, layer in zip(self.dilations, self.norms, self.layers, strict=True):
-            normed = norm(states).to(states.dtype)
-            normed[-1] = 0
-            taps = normed.index_select(0, windows[dilation]).view(batch.size, -1)  # size, 3 * width
+            normed = functional.pad(norm(states).to(states.dtype), (0, 0, 0, 1))
+            taps = gather(normed, windows[dilation]).flatten(1)  # size, 3 * width
             states = states + self.dropout(layer(taps).relu_())
         return states
 
 
 def _windows(batch: Batch, dilation: int) -> Tensor:
-    """The three rows that each term reads. The last row, which is padding, stands for those outside its sentence."""
-    rows = torch.arange(batch.size, device=batch.device)[:, None] + batch.sentences.new_tensor([-dilation, 0, dilation])
-    rows %= batch.size
-    return rows.where(batch.sentences[rows] == batch.sentences[:, None], batch.size - 1).flatten()
+    """The three rows that each term reads. One past the last stands for those outside its sentence."""
+    rows = batch.steps(batch.size)
+    before, after = (
+        (rows - dilation).where(batch.behind >= dilation, batch.size),
+        (rows + dilation).where(batch.ahead >= dilation, batch.size),
+    )
+    return torch.stack([before, rows, after], dim=1)

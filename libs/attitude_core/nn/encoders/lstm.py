@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
 
-from attitude_core.arrays import ranges
 from attitude_core.nn.batch import Batch
 
 _MOST_STEPS = 70  # A longer sentence is read in parts, since a batch takes as many steps as its longest.
@@ -32,7 +31,7 @@ class LstmEncoder(nn.Module):
 
 def _packing(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
     """The terms in the order of a PackedSequence, and how many sequences are still going at each step."""
-    steps = ranges(np.zeros_like(batch.sentence_lengths), batch.sentence_lengths) % _MOST_STEPS
+    steps = batch.behind[: batch.count].cpu().numpy() % _MOST_STEPS
     starts = np.flatnonzero(steps == 0)
     lengths = np.diff(starts, append=batch.count)
     live = np.bincount(steps)

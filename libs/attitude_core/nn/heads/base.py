@@ -6,12 +6,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from attitude_core.arrays import ranges
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, gather, scatter
+from attitude_core.nn.decoding import surest_of_each_bag
 from attitude_core.nn.labels import Labels
 
 _REACH = 20  # Terms that are pooled on each side of a mention.
 _SHARPNESS = 2.0
-_FADING = np.exp(0.3 * (1 - np.arange(_REACH + 1)), dtype=np.float32)
+_FADING = 0.3  # With each term further from a mention.
+_LOWEST = -100.0  # The logit of an empty bag.
 
 
 class Head(nn.Module):
@@ -26,9 +28,7 @@ class Head(nn.Module):
 
     def pool(self, probabilities: np.ndarray, bags: np.ndarray, count: int) -> np.ndarray:
         """From (rows, 2) and each row's pair or entity to (count, 2). By default the surest row decides."""
-        pooled = np.zeros((count, 2), np.float32)
-        np.maximum.at(pooled, bags, probabilities)
-        return pooled
+        return surest_of_each_bag(probabilities, bags, count)
 
 
 class SpanPooling:
@@ -37,31 +37,33 @@ class SpanPooling:
     def __init__(self, states: Tensor, batch: Batch) -> None:
         self._states, self._batch, self._peaks = states, batch, (_SHARPNESS * states).exp()
 
-    def __call__(self, starts: np.ndarray, stops: np.ndarray, centres: np.ndarray | None = None) -> Tensor:
-        """An empty range gives zeros. With `centres`, terms fade with their distance from them."""
-        lengths, tensor, weights = stops - starts, self._batch.tensor, None
-        members, offsets = ranges(starts, lengths), tensor(lengths.cumsum() - lengths)
-        if centres is not None:
-            weights = tensor(_FADING[abs(members - np.repeat(centres, lengths))])
-        sums = functional.embedding_bag(tensor(members), self._peaks, offsets, mode="sum", per_sample_weights=weights)
-        return sums.add(1).log().mul(0.5 / _SHARPNESS)
+    def __call__(self, starts: np.ndarray, stops: np.ndarray) -> Tensor:
+        """An empty range gives zeros."""
+        lengths, tensor = stops - starts, self._batch.tensor
+        members, offsets = tensor(ranges(starts, lengths)), tensor(lengths.cumsum() - lengths)
+        return _softened(functional.embedding_bag(members, self._peaks, offsets, mode="sum"))
 
     def mentions(self) -> Tensor:
         """(mentions, 3 * width): each mention's own state, and what lies to its left and right in its sentence."""
-        terms, at = self._batch.terms, self._batch.terms.mentions["term"]
-        starts, stops = terms.sentence_offsets[terms.sentence_of(at) + np.array([[0], [1]])]
-        left, right = (
-            self(np.maximum(at - _REACH, starts), at, at),
-            self(at + 1, np.minimum(at + 1 + _REACH, stops), at),
-        )
-        return torch.cat([self._batch.rows(self._states, at), left, right], dim=1)
+        batch, at, steps = self._batch, self._batch.mention_terms, self._batch.steps(1, _REACH + 1)
+        pooled = [gather(self._states, at)]
+        for direction, room in ((-1, batch.behind), (1, batch.ahead)):
+            inside = steps <= gather(room, at)[:, None]
+            weights = inside * (_FADING * (1 - steps)).exp()
+            peaks = gather(self._peaks, at[:, None] + direction * steps * inside)
+            pooled.append(_softened((weights[:, None] @ peaks)[:, 0]))
+        return torch.cat(pooled, dim=1)
+
+
+def _softened(sums: Tensor) -> Tensor:
+    return sums.add(1).log().mul(0.5 / _SHARPNESS)
 
 
 def soft_maximum(logits: Tensor, bags: Tensor, count: int, repetition: float) -> Tensor:
     """(rows, 2) to (count, 2): each bag's maximum, moved toward its log-sum-exp by `repetition`."""
-    zeros = logits.new_zeros(count, 2)
-    best = zeros.scatter_reduce(0, bags[:, None].expand(-1, 2), logits, "amax", include_self=False)
-    return best + repetition * zeros.index_add(0, bags, (logits - best.index_select(0, bags)).exp()).clamp(min=1).log()
+    best = scatter(logits.new_full((count, 2), _LOWEST), bags, logits, "max")
+    sums = scatter(logits.new_zeros(count, 2), bags, (logits - gather(best, bags)).exp())
+    return best + repetition * sums.clamp(min=1).log()
 
 
 def with_neutral(logits: Tensor) -> Tensor:

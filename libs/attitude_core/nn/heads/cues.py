@@ -8,19 +8,18 @@ from pydantic import Field, PositiveInt, validate_call
 from torch import Tensor, nn
 from torch.nn import functional
 
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, bucket, gather
+from attitude_core.nn.decoding import CueOutputs, cue_statements
 from attitude_core.nn.embeddings import FeatureEmbedding
 from attitude_core.nn.heads.base import Head, summed_loss
 from attitude_core.nn.heads.pointers import EntityPointer, EntityScores, WordPointer, WordScores
-from attitude_core.nn.labels import ABSENT, ALTERNATIVE, UNLABELLED, Labels, statement_records
+from attitude_core.nn.labels import ABSENT, ALTERNATIVE, UNLABELLED, Labels
 from attitude_core.nn.terms import ENTITY_TYPES
 from attitude_core.records import KINDS, LABELS
 
-_KIND_LABELS = np.array([LABELS.index(label) for label in KINDS.values()])
 _ENDS = 4  # The likeliest subjects of a cue, and as many objects, are paired.
 _TERMS_PER_CUE = 20  # In training, one term in so many is tried as a cue.
 _LONGEST_CUE = 6
-_LEAST_PROBABILITY = 0.02
 _END_BINS = (-8, -3, -2, -1, 0, 1, 2, 3, 4, 9)
 _TERMS_PER_LOSS = 100
 
@@ -31,13 +30,13 @@ class Triples(NamedTuple):
     cues: Tensor  # C
     words: WordScores
     entities: EntityScores
-    slots: Tensor  # C, K, roles: places among the cue's candidates.
+    slots: Tensor  # C, roles, K: places among the cue's candidates.
     valid: Tensor  # C, K, K
     logits: Tensor  # C, K, K, labels
 
     def ends(self, values: Tensor) -> tuple[Tensor, Tensor]:
         """From a value for each candidate to the subjects' (C, K, 1) and the objects' (C, 1, K)."""
-        return values.gather(1, self.slots[..., 0])[:, :, None], values.gather(1, self.slots[..., 1])[:, None]
+        return values.gather(1, self.slots[:, 0])[:, :, None], values.gather(1, self.slots[:, 1])[:, None]
 
 
 class CueHead(Head):
@@ -67,48 +66,47 @@ class CueHead(Head):
         nn.init.zeros_(self.correction.weight)
 
     def forward(self, states: Tensor, batch: Batch, cues: Tensor, cue_logits: Tensor) -> Triples:
+        """`cue_logits` has a row for each of the cues."""
         words = self.words(states, batch, cues)
         entities = self.entities(states, batch, cues, words)
-        logits, slots = entities.logits.topk(_ENDS, dim=1)
-        hidden = entities.hidden.gather(1, slots[..., None].expand(-1, -1, -1, entities.hidden.shape[3]))
-        hidden, chosen = torch.einsum("ckrs,rst->ckrt", hidden, self.ends), entities.best.gather(1, slots)
-        triples = Triples(cues, words, entities, slots, chosen[:, :, None, 0] & chosen[:, None, :, 1], logits)
+        logits, slots = entities.logits.topk(_ENDS, dim=2)
+        rows = slots + (entities.logits.shape[2] * batch.steps(cues.shape[0]))[:, None, None]
+        subject, target = (
+            gather(entities.hidden.flatten(0, 2), 2 * rows[:, role] + role) @ self.ends[role] for role in range(2)
+        )
+        chosen = entities.best.gather(2, slots)
+        triples = Triples(cues, words, entities, slots, chosen[:, 0, :, None] & chosen[:, 1, None], logits)
 
         (first, second), (subjects, objects) = triples.ends(entities.mentions), triples.ends(entities.entities)
-        types, countries = (batch.tensor(batch.terms.mentions[name]).long() for name in ("type", "country"))
-        compatriots = (countries[first] == countries[second]) & (countries[first] > 0)
-        parties = (compatriots * len(ENTITY_TYPES) + types[first]) * len(ENTITY_TYPES) + types[second]
-        apart = torch.bucketize(second - first, cues.new_tensor(_END_BINS), right=True)
-        joint = self.features(torch.stack([parties, apart], dim=3)) + self.cue(states[cues])[:, None, None]
-        correction = self.correction((joint + hidden[:, :, None, 0] + hidden[:, None, :, 1]).relu_())
+        countries = gather(batch.countries, first)
+        compatriots = (countries == gather(batch.countries, second)) & (countries > 0)
+        parties = (compatriots * len(ENTITY_TYPES) + gather(batch.types, first)) * len(ENTITY_TYPES)
+        joint = self.features(parties + gather(batch.types, second), bucket(second - first, _END_BINS))
+        subject = subject + self.cue(gather(states, cues))[:, None]
+        correction = self.correction((joint + subject[:, :, None] + target[:, None]).relu_())
 
         roles = functional.logsigmoid(logits)
         product = (
-            functional.logsigmoid(cue_logits[cues])[:, None, None]
-            + (roles[:, :, None, 0] + roles[:, None, :, 1])[..., None]
+            functional.logsigmoid(cue_logits)[:, None, None] + (roles[:, 0, :, None] + roles[:, 1, None])[..., None]
         )
         logits = product - (-product.clamp(max=-1e-5).expm1()).log() + correction
         return triples._replace(valid=triples.valid & (subjects != objects), logits=logits)
 
+    def outputs(self, states: Tensor, batch: Batch) -> CueOutputs[Tensor]:
+        *by_label, belongs = self.cues(states).sigmoid().unbind(dim=1)
+        passes = (torch.maximum(*by_label) >= self.least_cue) & (batch.sentences < batch.places.shape[0] - 1)
+        # The first term always comes along, so that no shape is empty.
+        cues = (passes | (batch.steps(batch.size) == 0)).nonzero()[:, 0]
+        torch._check(cues.shape[0] > 0)
+        triples = self(states, batch, cues, torch.stack([gather(own, cues) for own in by_label], dim=1).logit(1e-7))
+        probabilities = triples.logits.sigmoid() * (triples.valid & gather(passes, cues)[:, None, None])[..., None]
+        fits = torch.tensor([[own == label for own in KINDS.values()] for label in LABELS], device=batch.device)
+        kinds = self.kinds(gather(states, cues))[:, None].where(fits, -torch.inf).argmax(dim=2)
+        entities = triples.entities.entities.gather(1, triples.slots.flatten(1)).view_as(triples.slots)
+        return CueOutputs(probabilities, kinds, *_extents(batch, cues, belongs > 0.5), entities, _words(batch, triples))
+
     def predict(self, states: Tensor, batch: Batch) -> np.ndarray:
-        scores = self.cues(states[: batch.count]).sigmoid()
-        cues = (scores[:, :-1].amax(dim=1) >= self.least_cue).nonzero()[:, 0]
-        if not len(cues):
-            return statement_records(0)
-        triples = self(states, batch, cues, scores[:, :-1].logit(1e-7))
-        probabilities = triples.logits.sigmoid() * triples.valid[..., None]
-        rows, subjects, objects, labels = (probabilities >= _LEAST_PROBABILITY).nonzero().T
-        at, fields = cues[rows], {"label": labels, "probability": probabilities[rows, subjects, objects, labels]}
-        fields["kind"] = (
-            self.kinds(states[at]).where(batch.tensor(_KIND_LABELS) == labels[:, None], -torch.inf).argmax(1)
-        )
-        fields["cue_start"], fields["cue_stop"] = _extents(batch, at, scores[:, -1] > 0.5)
-        for role, (name, ranks) in enumerate((("subject", subjects), ("object", objects))):
-            slots = triples.slots[rows, ranks, role]
-            fields[name] = triples.entities.entities[rows, slots]
-            fields[f"{name}_term"] = _words(batch, triples, rows, slots, role)
-        found = statement_records(len(at), **{name: values.cpu().numpy() for name, values in fields.items()})
-        return surest_of_each_sentence(found, batch.terms.sentence_of(found["cue_start"]))[0]
+        return cue_statements(CueOutputs(*(own.cpu().numpy() for own in self.outputs(states, batch))), batch.terms)
 
     def loss(self, states: Tensor, batch: Batch, labels: Labels) -> Tensor:
         # Where several labels fit one prediction, the first counts.
@@ -123,7 +121,7 @@ class CueHead(Head):
         if has_cues:
             gold["cue"], loss = self._cue_loss(states, batch, scores, gold)
             cues = torch.cat([cues, gold["cue"]]).unique()
-        triples = self(states, batch, cues, cue_logits)
+        triples = self(states, batch, cues, cue_logits[cues])
         if has_cues and len(said):
             loss = loss + _role_loss(batch, triples, gold) + _word_loss(triples, gold)
         return (loss + self._statement_loss(batch, triples, gold, has_cues)) * _TERMS_PER_LOSS / batch.count
@@ -160,14 +158,6 @@ class CueHead(Head):
         )
 
 
-def surest_of_each_sentence(statements: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One record for each sentence, pair and label, and the sum of the probabilities of those that it stands for."""
-    keys = np.stack([statements["label"], statements["object"], statements["subject"], sentences])
-    order = np.lexsort((-statements["probability"], *keys))
-    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
-    return statements[order[firsts]], np.add.reduceat(statements["probability"][order], firsts)
-
-
 def _role_loss(batch: Batch, triples: Triples, gold: dict[str, Tensor]) -> Tensor:
     """At a labelled cue, each entity is or is not its subject, and its object."""
     scores, loss = triples.entities, triples.logits.new_zeros(())
@@ -178,8 +168,8 @@ def _role_loss(batch: Batch, triples: Triples, gold: dict[str, Tensor]) -> Tenso
     for role, name in enumerate(("subject", "object")):
         rows = _find(_keys(batch, gold["cue"], gold[name]), _keys(batch, triples.cues[:, None], scores.entities))
         targets = (probabilities[rows] * ~alternatives[rows] / strengths.clamp(min=1e-6)).clamp(max=1)
-        weights = strengths * scores.best[..., role] * torch.where(alternatives[rows], 0.2, 1)
-        loss = loss + summed_loss(scores.logits[..., role], targets, weights)
+        weights = strengths * scores.best[:, role] * torch.where(alternatives[rows], 0.2, 1)
+        loss = loss + summed_loss(scores.logits[:, role], targets, weights)
     return loss
 
 
@@ -188,7 +178,7 @@ def _word_loss(triples: Triples, gold: dict[str, Tensor]) -> Tensor:
     for role, name in enumerate(("subject_term", "object_term")):
         fits = functional.pad(triples.words.terms[rows], (0, 1), value=ABSENT) == gold[name][:, None]
         weights = fits * (gold["probability"] * (gold["status"] != ALTERNATIVE))[:, None]
-        loss = loss - 0.3 * (triples.words.log_probabilities[rows, :, role] * weights).sum()
+        loss = loss - 0.3 * (triples.words.log_probabilities[rows, role] * weights).sum()
     return loss
 
 
@@ -207,18 +197,22 @@ def _find(keys: Tensor, wanted: Tensor) -> Tensor:
 
 def _extents(batch: Batch, cues: Tensor, belongs: Tensor) -> tuple[Tensor, Tensor]:
     """Each cue with the words next to it that go with it, as in "ввела санкции"."""
-    edges = []
-    for direction in (-1, 1):
-        terms = cues[:, None] + direction * torch.arange(1, 4, device=batch.device)
-        inside = batch.sentences[terms % batch.size] == batch.sentences[cues, None]
-        edges.append(cues + direction * (inside & belongs[terms % batch.count]).cumprod(dim=1).sum(dim=1))
+    edges, steps = [], batch.steps(1, 4)
+    for direction, room in ((-1, batch.behind), (1, batch.ahead)):
+        inside = steps <= gather(room, cues)[:, None]
+        breaks = ~(inside & gather(belongs, cues[:, None] + direction * steps * inside))
+        edges.append(cues + direction * (breaks.long().cumsum(dim=1) == 0).long().sum(dim=1))
     return edges[0], edges[1] + 1
 
 
-def _words(batch: Batch, triples: Triples, rows: Tensor, slots: Tensor, role: int) -> Tensor:
+def _words(batch: Batch, triples: Triples) -> Tensor:
     """The term that stands for an end: its own mention in the cue's sentence, or else a pronoun or a description."""
-    mentions = batch.mention_terms[triples.entities.mentions[rows, slots]]
-    likeliest = triples.words.log_probabilities[rows, :, role].argmax(dim=1)
-    words = functional.pad(triples.words.terms, (0, 1), value=ABSENT)[rows, likeliest]
-    words = words.where(~torch.isin(words, batch.mention_terms), ABSENT)
-    return mentions.where(batch.sentences[mentions] == batch.sentences[triples.cues[rows]], words)
+    mentions = gather(batch.mention_terms, triples.entities.mentions.gather(1, triples.slots.flatten(1)))
+    likeliest = triples.words.log_probabilities.argmax(dim=2)
+    words = functional.pad(triples.words.terms, (0, 1), value=ABSENT).gather(1, likeliest)
+    following = gather(
+        functional.pad(batch.mention_terms, (0, 1), value=ABSENT), gather(batch.mentions_before, words.clamp(min=0))
+    )
+    words, mentions = words.where(following != words, ABSENT), mentions.view_as(triples.slots)
+    near = gather(batch.sentences, mentions) == gather(batch.sentences, triples.cues)[:, None, None]
+    return mentions.where(near, words[:, :, None])

@@ -6,8 +6,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from attitude_core.nn.batch import Batch
+from attitude_core.nn.decoding import mention_tones
 from attitude_core.nn.heads.base import Head, SpanPooling, with_neutral
-from attitude_core.nn.labels import TONE, Labels
+from attitude_core.nn.labels import Labels
 
 
 class MentionHead(Head):
@@ -27,7 +28,7 @@ class MentionHead(Head):
         return functional.cross_entropy(self(states, batch), wanted, reduction="sum") / wanted.sum().clamp(min=1)
 
     def predict(self, states: Tensor, batch: Batch) -> np.ndarray:
-        return mention_tones(batch, self(states, batch).softmax(dim=1)[:, 1:])
+        return mention_tones(self(states, batch).softmax(dim=1)[:, 1:].cpu().numpy(), batch.terms)
 
     def pool(self, probabilities: np.ndarray, bags: np.ndarray, count: int) -> np.ndarray:
         """An entity has its strongest mention of each sign, less what its mentions of the other sign take away."""
@@ -35,10 +36,3 @@ class MentionHead(Head):
         # Cubes let a few clear mentions outweigh many faint ones, and leave a lone mention as it is.
         np.add.at(mass, bags, probabilities**3)
         return super().pool(probabilities, bags, count) * mass / np.maximum(mass.max(axis=1, keepdims=True), 1e-12)
-
-
-def mention_tones(batch: Batch, probabilities: Tensor) -> np.ndarray:
-    tones = np.zeros(len(probabilities), TONE)
-    tones[["entity", "term"]] = batch.terms.mentions[["entity", "term"]]
-    tones["probabilities"] = probabilities.cpu().numpy()
-    return tones

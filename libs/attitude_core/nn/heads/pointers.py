@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from attitude_core.nn.batch import LONGEST_PATH, Batch
+from attitude_core.nn.batch import LONGEST_PATH, Batch, bucket, gather
 from attitude_core.nn.embeddings import FeatureEmbedding
 from attitude_core.slovnet.parser import RELATION_COUNT
 
@@ -26,15 +26,15 @@ _PATH_FEATURES = [_STEPS**2 + 2, RELATION_COUNT, RELATION_COUNT, len(_DISTANCE_B
 
 class WordScores(NamedTuple):
     terms: Tensor  # C, W
-    log_probabilities: Tensor  # C, W + 1, R. The last candidate is "no word".
+    log_probabilities: Tensor  # C, R, W + 1. The last candidate is "no word".
     states: Tensor  # C, R, width: the words' states, weighed by their probabilities.
 
 
 class EntityScores(NamedTuple):
     mentions: Tensor  # C, W
     entities: Tensor  # C, W
-    logits: Tensor  # C, W, R. An entity's logit stands at its best mention, and its others are IMPOSSIBLE.
-    best: Tensor  # C, W, R: whether this is that mention.
+    logits: Tensor  # C, R, W. An entity's logit stands at its best mention, and its others are IMPOSSIBLE.
+    best: Tensor  # C, R, W: whether this is that mention.
     hidden: Tensor  # C, W, R, size
 
 
@@ -48,14 +48,14 @@ class WordPointer(nn.Module):
         self.output, self.no_word = nn.Parameter(torch.randn(2, size) / size**0.5), nn.Linear(width, 2)
 
     def forward(self, states: Tensor, batch: Batch, cues: Tensor) -> WordScores:
-        terms = cues[:, None] + torch.arange(-_WORD_REACH, _WORD_REACH + 1, device=batch.device)
+        terms = cues[:, None] + batch.steps(-_WORD_REACH, _WORD_REACH + 1)
         terms = terms.where((terms >= 0) & (terms < batch.size), batch.size - 1)
-        own, (features, _) = states[cues], _paths(batch, cues, terms)
-        hidden = self.features(features) + gather(self.key(states), terms)
-        logits = hidden.add_(self.query(own)[:, None]).relu_() @ torch.block_diag(*self.output).T
-        logits = logits.masked_fill((batch.sentences[terms] != batch.sentences[cues, None])[..., None], IMPOSSIBLE)
-        scores = torch.cat([logits, self.no_word(own)[:, None]], dim=1).log_softmax(dim=1)
-        return WordScores(terms, scores, scores[:, :-1].exp().mT @ gather(states, terms))
+        own, paths = gather(states, cues), _paths(batch, cues, terms)
+        hidden = self.features(*paths.features) + gather(self.key(states), terms)
+        logits = (hidden.add_(self.query(own)[:, None]).relu_() @ _by_role(self.output).T).mT
+        logits = logits.where((paths.sentences == 0)[:, None], IMPOSSIBLE)
+        scores = torch.cat([logits, self.no_word(own)[:, :, None]], dim=2).log_softmax(dim=2)
+        return WordScores(terms, scores, scores[:, :, :-1].exp() @ gather(states, terms))
 
 
 class EntityPointer(nn.Module):
@@ -73,70 +73,77 @@ class EntityPointer(nn.Module):
 
     def forward(self, states: Tensor, batch: Batch, cues: Tensor, words: WordScores) -> EntityScores:
         mentions, valid = _candidates(batch, cues)
-        terms, entities = batch.mention_terms[mentions], (batch.entity_slots[mentions] - 1).where(valid, -1)
+        terms, entities = gather(batch.mention_terms, mentions), gather(batch.entity_slots, mentions) * valid - 1
         same = (entities[:, :, None] == entities[:, None]).float()  # C, W, W
-        features, tops = _paths(batch, cues, terms)
-        features = torch.cat([features, _order(batch, cues, mentions, valid, same)], dim=2)
+        paths, offsets = _paths(batch, cues, terms), terms - cues[:, None]
+        order = _order(gather(batch.types, mentions), offsets, paths.sentences, valid, same)
 
         # A query and a key each have a half that is added, and a half that is multiplied with the other's.
-        queries = self.query(states[cues]) + self.word_query(words.states.flatten(1))
-        keys = gather(self.key(states.index_select(0, batch.mention_terms)), mentions)
-        (added, multiplied), (key, factor) = queries[:, None].chunk(2, dim=2), keys.chunk(2, dim=2)
-        is_word = (terms[:, :, None] == words.terms[:, None]).float() @ words.log_probabilities[:, :-1].exp()
-        hidden = self.features(features) + gather(self.top(states), tops)
-        hidden.add_(added).add_(key).addcmul_(multiplied, factor).add_(is_word @ torch.block_diag(*self.word))
+        queries = self.query(gather(states, cues)) + self.word_query(words.states.flatten(1))
+        added, multiplied = queries[:, None].chunk(2, dim=2)
+        key, factor = (gather(half, mentions) for half in self.key(gather(states, batch.mention_terms)).chunk(2, dim=1))
+        places = (offsets.clamp(-_WORD_REACH, _WORD_REACH) + _WORD_REACH)[:, None].expand(-1, 2, -1)
+        is_word = words.log_probabilities.gather(2, places).exp() * (offsets.abs() <= _WORD_REACH)[:, None]
+        hidden = self.features(*paths.features, *order) + gather(self.top(states), paths.tops)
+        hidden.add_(added).add_(key).add_(multiplied * factor).add_(is_word.mT @ _by_role(self.word))
         hidden = self.dropout(hidden.relu_())
 
-        present = (entities >= 0)[..., None]
-        own = hidden @ torch.block_diag(*self.output).T + self.bias
-        own = own.clamp(IMPOSSIBLE, -IMPOSSIBLE).where(present, IMPOSSIBLE)
-        odds = own.exp()
-        summed = (same @ odds).log()
+        present = (entities >= 0)[:, None]
+        own = (hidden @ _by_role(self.output).T).mT + self.bias[:, None]
+        odds = own.clamp(IMPOSSIBLE, -IMPOSSIBLE).where(present, IMPOSSIBLE).exp()
+        summed = (odds @ same).log()
         # An entity also competes with the others, and with there being none.
-        logits = summed + self.rivalry * (summed - odds.sum(dim=1, keepdim=True).log1p())
-        leaders = (same[:, None] * odds.detach().mT.contiguous()[:, :, None]).amax(dim=3).mT
-        best = present & (odds >= leaders)
+        logits = summed + self.rivalry[:, None] * (summed - odds.sum(dim=2, keepdim=True).log1p())
+        best = present & (odds >= (same[:, None] * odds.detach()[:, :, None]).amax(dim=3))
         return EntityScores(mentions, entities, logits.where(best, IMPOSSIBLE), best, hidden.unflatten(2, (2, -1)))
 
 
-def gather(table: Tensor, rows: Tensor) -> Tensor:
-    return table.index_select(0, rows.flatten()).view(*rows.shape, table.shape[1])
+def _by_role(vectors: Tensor) -> Tensor:
+    """(R, size) to (R, R * size), where each role's vector meets its own half of a hidden layer."""
+    return (torch.eye(2, device=vectors.device)[:, :, None] * vectors).flatten(1)
 
 
 def _candidates(batch: Batch, cues: Tensor) -> tuple[Tensor, Tensor]:
     """(C, W): the mentions around each cue and then its document's first ones, and which of them exist."""
-    terms = batch.terms
-    edges = terms.mentions["term"].searchsorted(terms.sentence_offsets[terms.document_offsets])
-    documents = batch.tensor(batch.document_of_sentence)[batch.sentences[cues], None]
-    first, stop = batch.tensor(edges)[documents], batch.tensor(edges)[documents + 1]
-    steps = torch.arange(-_MENTIONS_BEFORE, _MENTIONS_AFTER, device=batch.device)
-    near = torch.searchsorted(batch.mention_terms, cues)[:, None] + steps
-    lead = first + torch.arange(_LEAD_MENTIONS, device=batch.device)
+    sentences = gather(batch.sentences, cues)[:, None]
+    first, stop = gather(batch.first_mentions, sentences), gather(batch.stop_mentions, sentences)
+    near = gather(batch.mentions_before, cues)[:, None] + batch.steps(-_MENTIONS_BEFORE, _MENTIONS_AFTER)
+    lead = first + batch.steps(_LEAD_MENTIONS)
     valid = torch.cat([(near >= first) & (near < stop), lead < near[:, :1]], dim=1)
-    return torch.cat([near, lead], dim=1).where(valid, 0), valid
+    return torch.cat([near, lead], dim=1) * valid, valid
 
 
-def _paths(batch: Batch, cues: Tensor, terms: Tensor) -> tuple[Tensor, Tensor]:
-    """The features of the path in the parse from each cue to each term, and the top of the term's side of it."""
-    up, down = batch.ancestors[cues], batch.ancestors[terms]
-    meets = up.int().repeat_interleave(_STEPS, dim=1)[:, None] == down.int().repeat(1, 1, _STEPS)
-    joined, shape = meets.max(dim=2)  # The first meeting is the lowest common ancestor.
-    cue_tops = up.gather(1, (shape // _STEPS - 1).clamp(min=0))
-    tops = down.gather(2, (shape % _STEPS - 1).clamp(min=0)[..., None])[..., 0]
-    inside = batch.sentences[terms] == batch.sentences[cues, None]
-    distances = torch.bucketize(terms - cues[:, None], cues.new_tensor(_DISTANCE_BINS), right=True)
-    shapes = shape.where(joined, _STEPS**2 + inside.long())
-    features = [shapes, batch.relations[tops], batch.relations[cue_tops], (distances + 1) * inside]
-    return torch.stack(features, dim=2), tops
+class _Paths(NamedTuple):
+    """In the parse, from each cue to each of its terms: all are (C, W)."""
+
+    features: list[Tensor]
+    tops: Tensor  # The top of the term's side.
+    sentences: Tensor  # How many the term is after the cue.
 
 
-def _order(batch: Batch, cues: Tensor, mentions: Tensor, valid: Tensor, same: Tensor) -> Tensor:
+def _paths(batch: Batch, cues: Tensor, terms: Tensor) -> _Paths:
+    up, down = gather(batch.ancestors, cues), gather(batch.ancestors, terms)
+    # Long rows are quick to compare, so the steps go first. The first meeting is the lowest common ancestor.
+    ours, theirs = up.int().T[:, :, None].expand(-1, -1, terms.shape[1]), down.int().permute(2, 0, 1)
+    meets = (ours.flatten(1)[:, None] == theirs.flatten(1)).flatten(0, 1)
+    shape = _STEPS**2 - (meets * batch.steps(_STEPS**2, 0, -1).float()[:, None]).amax(dim=0).view_as(terms).long()
+    joined = shape < _STEPS**2
+    below = [(max(step // _STEPS - 1, 0), max(step % _STEPS - 1, 0)) for step in (*range(_STEPS**2), 0)]
+    our_steps, their_steps = (gather(torch.tensor(own, device=batch.device), shape) for own in zip(*below, strict=True))
+    cue_tops, tops = up.gather(1, our_steps), gather(batch.ancestors.flatten(), _STEPS * terms + their_steps)
+    apart = gather(batch.sentences, terms) - gather(batch.sentences, cues)[:, None]
+    distances = (bucket(terms - cues[:, None], _DISTANCE_BINS) + 1) * (apart == 0)
+    relations = gather(batch.relations, tops), gather(batch.relations, cue_tops)
+    return _Paths([shape + (~joined & (apart == 0)), *relations, distances], tops, apart)
+
+
+def _order(types: Tensor, offsets: Tensor, apart: Tensor, valid: Tensor, same: Tensor) -> list[Tensor]:
     """A mention's slot, its sentence, its nearer rivals of the same type, and whether the cue's sentence names it."""
-    terms, slots = batch.mention_terms[mentions], torch.arange(mentions.shape[1], device=batch.device).expand_as(valid)
-    apart = batch.sentences[terms] - batch.sentences[cues, None]
-    types, offsets = batch.tensor(batch.terms.mentions["type"])[mentions], terms - cues[:, None]
-    nearer = (offsets.abs()[:, None] < offsets.abs()[..., None]) & (offsets[:, None] * offsets[..., None] > 0)
-    rivals = (nearer & (types[:, None] == types[..., None]) & (same == 0) & valid[:, None]).sum(dim=2)
-    in_sentence = (same @ (apart == 0).float()[..., None])[..., 0] > 0
+    # A rival has the same type and is on the same side of the cue.
+    sides, distances = ((types + 1) * offsets.sign()).int(), offsets.abs().int()
+    nearer = (distances[:, None] < distances[:, :, None]) & (sides[:, None] == sides[:, :, None])
+    rivals = (valid.float()[:, None] @ (nearer * (1 - same)).mT)[:, 0].long()
+    in_sentence = ((apart == 0).float()[:, None] @ same)[:, 0] > 0
     sentences = apart.clamp(-_SENTENCES_BEFORE, _SENTENCES_AFTER) + _SENTENCES_BEFORE
-    return torch.stack([slots, sentences, rivals.clamp(max=_MOST_RIVALS), in_sentence.long()], dim=2)
+    slots = torch.arange(types.shape[1], device=types.device).expand_as(types)
+    return [slots, sentences, rivals.clamp(max=_MOST_RIVALS), in_sentence.long()]

@@ -5,10 +5,10 @@ import torch
 from pydantic import validate_call
 from torch import Tensor, nn
 
-from attitude_core.nn.batch import Batch
+from attitude_core.nn.batch import Batch, gather
+from attitude_core.nn.decoding import mention_tones
 from attitude_core.nn.encoders.context import entity_means
 from attitude_core.nn.heads.base import Head, SpanPooling, soft_maximum, summed_loss
-from attitude_core.nn.heads.mentions import mention_tones
 from attitude_core.nn.labels import DOUBTFUL, Labels
 
 _REPETITION = 0.5
@@ -28,7 +28,7 @@ class ToneHead(Head):
 
     def forward(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """The logits of (pos, neg) for each entity slot, and for each mention as the evidence."""
-        parents = states.index_select(0, batch.parents[batch.mention_terms])
+        parents = gather(states, gather(batch.parents, batch.mention_terms))
         hidden = self.hidden(torch.cat([SpanPooling(states, batch).mentions(), parents], dim=1))
         own = self.mentions(hidden)
         pooled = soft_maximum(own, batch.entity_slots, batch.entity_count + 1, _REPETITION)
@@ -47,8 +47,11 @@ class ToneHead(Head):
         shown = batch.rows(own, batch.terms.mentions["term"].searchsorted(tones["term"]))
         return (loss + _EVIDENCE_WEIGHT * ((totals - shown) * targets).sum()) * _TERMS_PER_LOSS / batch.count
 
-    def predict(self, states: Tensor, batch: Batch) -> np.ndarray:
+    def outputs(self, states: Tensor, batch: Batch) -> Tensor:
         """An entity's best mention gets the entity's probability, and the others less."""
         logits, own = self(states, batch)
         best = soft_maximum(own, batch.entity_slots, batch.entity_count + 1, 0)
-        return mention_tones(batch, (own + (logits - best).index_select(0, batch.entity_slots)).sigmoid())
+        return (own + gather(logits - best, batch.entity_slots)).sigmoid()
+
+    def predict(self, states: Tensor, batch: Batch) -> np.ndarray:
+        return mention_tones(self.outputs(states, batch).cpu().numpy(), batch.terms)
