@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-import yaml
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -18,10 +17,11 @@ from pydantic import (
 from attitude_core.errors import AttitudesError
 
 ATTITUDES, SENTIMENT = "attitudes", "sentiment"  # These are the heads that scoring reads.
+FIRST_LOOK = "first_look"  # A corpus trains it as it does a head.
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Schedule(Strict):
@@ -60,6 +60,20 @@ class LayerConfig(BaseModel):
     type: str
 
 
+class Thresholds(Strict):
+    attitude: float = Field(default=0.5, ge=0, le=1)
+    sentiment: float = Field(default=0.5, ge=0, le=1)
+
+
+class FirstLookConfig(Strict):
+    """A sentence is parsed and read only if the first look gives it one of `thresholds`."""
+
+    width: PositiveInt = 48
+    dilations: tuple[PositiveInt, ...] = (1, 2, 5)
+    thresholds: Thresholds = Thresholds(attitude=0.1, sentiment=0.1)
+    reach: NonNegativeInt = 1  # In the other sentences, so many terms are kept on each side of a mention.
+
+
 class NetworkConfig(Strict):
     width: PositiveInt = 128
     word_layer: PositiveInt | None = None  # The hidden layer over word vectors. By default it is twice the width.
@@ -70,17 +84,13 @@ class NetworkConfig(Strict):
         LayerConfig(type=name) for name in ("convolutions", "arcs", "context", "arcs")
     )
     heads: dict[str, LayerConfig] = {ATTITUDES: LayerConfig(type="cues"), SENTIMENT: LayerConfig(type="tones")}
+    first_look: FirstLookConfig | None = None
 
     @model_validator(mode="after")
     def _can_score(self) -> Self:
         if not {ATTITUDES, SENTIMENT} <= self.heads.keys():
             raise ValueError(f"scoring needs heads named {ATTITUDES} and {SENTIMENT}")
         return self
-
-
-class Thresholds(Strict):
-    attitude: float = Field(default=0.5, ge=0, le=1)
-    sentiment: float = Field(default=0.5, ge=0, le=1)
 
 
 class Calibration(Strict):
@@ -112,15 +122,15 @@ class Member(Strict):
     """One network of a model, and how it learns."""
 
     network: NetworkConfig = NetworkConfig()
+    start_from: str | None = None  # A model whose first network gives the first weights, to each layer that it has.
     schedule: NetworkSchedule = NetworkSchedule()
     corpora: dict[str, CorpusMix] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _has_the_heads(self) -> Self:
-        if unknown := {head for mix in self.corpora.values() for head in mix.heads} - self.network.heads.keys():
-            raise ValueError(
-                f"a corpus trains the head {min(unknown)}, and the network has {', '.join(self.network.heads)}"
-            )
+        heads = [*self.network.heads, *[FIRST_LOOK] * bool(self.network.first_look)]
+        if unknown := {head for mix in self.corpora.values() for head in mix.heads}.difference(heads):
+            raise ValueError(f"a corpus trains the head {min(unknown)}, and the network has {', '.join(heads)}")
         return self
 
 
@@ -155,6 +165,8 @@ Config = TypeVar("Config", bound=BaseModel)
 
 
 def read_settings(path: Path) -> dict[str, Any]:
+    import yaml  # Scoring reads none.
+
     try:
         settings = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:

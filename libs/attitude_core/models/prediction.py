@@ -32,7 +32,11 @@ class Predictor(Protocol):
     def syntax(self) -> bool:
         """Whether it reads the parse, and adjectives as mentions."""
 
-    def predict(self, terms: Terms, background: Background | None = None) -> Prediction: ...
+    def worth_reading(self, terms: Terms) -> np.ndarray:
+        """For each sentence, whether it needs a parse."""
+
+    def predict(self, terms: Terms, background: Background | None = None, read: np.ndarray | None = None) -> Prediction:
+        """`read` is what `worth_reading` gave, if it was asked."""
 
 
 def by_label(statements: np.ndarray) -> np.ndarray:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from attitude_core.errors import AttitudesError
-from attitude_core.io.atomic import atomic_folder
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "model"
 ACCURATE_MODEL = DEFAULT_MODEL.with_name("accurate")
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
-GRAPHS = ("words.onnx", "network.onnx")  # A model may also have these, which are made from its weights.
+# A model may also have these graphs, which are made from its weights. The network's is written last.
+WORDS_GRAPH, LOOK_GRAPH, NETWORK_GRAPH = GRAPHS = ("words.onnx", "first-look.onnx", "network.onnx")
 FILES = (MANIFEST, WEIGHTS, *GRAPHS)
 
 
@@ -56,6 +56,8 @@ def check_takes_background(folder: Path) -> None:
 
 def write(folder: Path, weights: bytes, name: str, **fields: Any) -> None:
     """Until the new model is whole, the folder holds the old one."""
+    from attitude_core.io.atomic import atomic_folder  # It loads Arrow, which `extract` can do without.
+
     check_writable(folder)
     manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
     with atomic_folder(folder) as staged:

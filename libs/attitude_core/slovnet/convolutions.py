@@ -27,7 +27,7 @@ class Archive:
     """One of slovnet's models, as the natasha package carries it."""
 
     def __init__(self, name: str) -> None:
-        self._name, self.scheme = name, json.loads(navec.read_member(name, "model.json"))
+        self._name, self.scheme = name, json.loads(bytes(navec.read_member(name, "model.json")))
 
     def weight(self, part: dict[str, Any]) -> np.ndarray:
         data = navec.read_member(self._name, f"arrays/{part['array']}.bin")

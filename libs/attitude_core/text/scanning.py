@@ -21,7 +21,7 @@ _LETTER, _MARK, _SPACE, _LINK = 1, 2, 4, 8
 
 def scan(characters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Starts and ends of tokens, in the code points of a text that has a space at each end."""
-    kinds = _kinds().take(characters)
+    kinds = _kinds(max(int(characters.max()), ord("’")).bit_length()).take(characters)
     letters, marks = kinds == _LETTER, (kinds & _MARK) != 0
     # A plain token is a run of letters and digits, or one mark.
     firsts, lasts = marks.copy(), marks
@@ -46,8 +46,9 @@ def _tangled_stretches(kinds: np.ndarray, firsts: np.ndarray, lasts: np.ndarray)
 
 
 @cache
-def _kinds() -> np.ndarray:
-    characters = np.arange(sys.maxunicode + 1, dtype="<u4").view("<U1")
+def _kinds(bits: int) -> np.ndarray:
+    """For the code points of so many bits. All of Unicode would slow the start of a command."""
+    characters = np.arange(min(1 << bits, sys.maxunicode + 1), dtype="<u4").view("<U1")
     kinds = np.full(len(characters), _MARK, np.uint8)
     kinds[np.strings.isalnum(characters)], kinds[np.strings.isspace(characters)] = _LETTER, _SPACE
     kinds[code_points("*_")], kinds[ord("\n")] = 0, _MARK | _SPACE

@@ -43,4 +43,5 @@ def _neighbourhoods(states: Tensor, batch: Batch) -> Tensor:
     )
     before, after = (own - 1).where(batch.places > 0, none), (own + 1).where(batch.places_left > 0, none)
     rows = torch.stack([own, before, after, own - batch.places], dim=1)
+    maxima = maxima.where(maxima > _LOWEST, 0)  # A name that runs on from the sentence before can leave one empty.
     return gather(functional.pad(maxima / 2, (0, 0, 0, 1)), rows).flatten(1)
