@@ -22,7 +22,7 @@ def demo(
     store, page = out.absolute() / "store", out.absolute() / "report.html"
     _refuse_to_touch_other_files(store, page)
 
-    from attitude_core.spark.report.job import ReportSettings, write_report
+    from attitude_core.report.reporting import ReportSettings, write_report
     from attitude_core.spark.score import ScoreSettings, score
     from attitude_core.spark.session import spark_session
     from attitude_core.store import Store
@@ -34,8 +34,8 @@ def demo(
         run = score([str(SAMPLE)], store, ScoreSettings(rescore=True), say)
         if run.problems:
             raise AttitudesError(f"The sample was not scored in full: {' '.join(run.problems)}")
-        _print_attitudes(Store.open(store))
-        write_report(store, page, ReportSettings(title=TITLE))
+    _print_attitudes(Store.open(store))
+    write_report(store, page, ReportSettings(title=TITLE))
     typer.echo("\nFor your own news: attitudes score NEWS --out STORE, then attitudes report STORE --to report.html")
     typer.echo(f"Open the report in a browser: {page}")
 

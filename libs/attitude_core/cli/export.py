@@ -10,6 +10,7 @@ import typer
 
 from attitude_core.cli.score import DAY_FORMATS
 from attitude_core.errors import AttitudesError
+from attitude_core.garbage import gc_frozen
 from attitude_core.io.secrets import without_secrets
 from attitude_core.records import KINDS
 
@@ -121,7 +122,8 @@ def export(
 
         selection = select(since, until, source, entity, kind, contains, column, min_confidence, level, corrections)
         keys = [key.value for key in by or ()]
-        made = export_table(store, table.value, to, aliases, timezone, semicolons, selection, keys, format)
+        with gc_frozen():
+            made = export_table(store, table.value, to, aliases, timezone, semicolons, selection, keys, format)
         rows = made.rows
         warn_of_unmatched(aliases, made.unused_aliases, made.unmatched)
     if to != "-":

@@ -36,7 +36,7 @@ def make_digest(
     window, share = find_window(store, Window(timezone, selection.since, selection.until), past)
     named = share if window.is_cut else store
     counts = count_names(read_columns(named, entity_columns(selection.level)), selection.level)
-    view, _, unused, unmatched = selection.resolve(store, counts, rules, timezone, share if window.is_cut else None)
+    view, *_, unused, unmatched = selection.resolve(store, counts, rules, timezone, share if window.is_cut else None)
     return Digest(as_markdown(find_news(share, window, view, limit), selection, unmatched), unused)
 
 

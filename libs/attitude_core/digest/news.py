@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.digest.window import Window
-from attitude_core.export.pairs import database_of, sign
+from attitude_core.export.pairs import sign
 from attitude_core.store import Store
 from attitude_core.store.views.counting import COUNTABLE, UNIT, countable, countable_columns
+from attitude_core.store.views.database import database_of
 from attitude_core.store.views.reading import read_among, read_columns
 from attitude_core.store.views.tables import flat_rows, stored_columns
 from attitude_core.store.views.view import View
@@ -97,7 +98,7 @@ def find_news(store: Store, window: Window, view: View, limit: int) -> News:
     latest = rows(read_among(store, columns, "chunk", recent["chunk"].unique()))
     wanted = pa.chunked_array([_pair_keys(own.filter(own["recent"])) for own in latest], pa.string()).unique()
     history = (own.filter(pc.is_in(_pair_keys(own), wanted)) for own in rows(read_columns(store, columns)))
-    with database_of({"attitudes": (_ROWS, history if len(wanted) else ())}) as database:
+    with database_of({"attitudes": _ROWS}, (("attitudes", own) for own in history) if len(wanted) else ()) as database:
         counted = database.sql(_QUERY).fetchall()
 
     scored = []

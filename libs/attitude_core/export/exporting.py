@@ -1,25 +1,21 @@
 """From a store to a file."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-import pyarrow as pa
-
 from attitude_core.errors import AttitudesError
 from attitude_core.export.files import GRAPH_FORMATS, Target, write_table
 from attitude_core.export.selection import Selection
-from attitude_core.progress import progress
 from attitude_core.store import Store
 from attitude_core.store.views.aliases import read_aliases
 from attitude_core.store.views.names import StoredEntity, count_names, entity_columns, usual_types
-from attitude_core.store.views.reading import read_columns
+from attitude_core.store.views.reading import read_columns, with_progress
 from attitude_core.store.views.tables import TABLES, flat_table, names_table
 from attitude_core.store.views.view import Period, refuse_to_overwrite_inputs, view_timezone
 
-_QUIET_BELOW = 10_000
 _EVERYTHING = Selection()
 _BY = (*get_args(Period), "source", "kind")
 
@@ -56,10 +52,10 @@ def export_table(
     counts: Mapping[StoredEntity, int] = {}
     if has_names := bool(selection.entities or selection.corrections) or table not in ("documents", "rejected"):
         documents = read_columns(store, entity_columns(selection.level))
-        counts = count_names(_with_progress("Joining names", total, documents), selection.level)
-    view, shown, unused, unmatched = selection.resolve(store, counts, rules, zone)
+        counts = count_names(with_progress("Joining names", total, documents), selection.level)
+    view, shown, _, unused, unmatched = selection.resolve(store, counts, rules, zone)
     unused = unused if has_names else []
-    watch = partial(_with_progress, f"Exporting {table}", total)
+    watch = partial(with_progress, f"Exporting {table}", total)
     if not is_graph and table != "pairs":
         whole = names_table(store, view, watch) if table == "names" else flat_table(store, table, view, watch)
         return Exported(write_table(whole, target), unused, unmatched)
@@ -94,11 +90,3 @@ def _check_choices(table: str, is_graph: bool, selection: Selection, by: Sequenc
         )
     if selection.kinds and table not in ("attitudes", "pairs"):
         raise AttitudesError(f"{table.title()} have no kind. Leave out --kind, or use --table attitudes or pairs.")
-
-
-def _with_progress(title: str, total: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    with progress(title, total) as advance:
-        for batch in batches:
-            yield batch
-            if total >= _QUIET_BELOW:
-                advance(len(batch))

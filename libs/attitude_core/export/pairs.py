@@ -1,21 +1,20 @@
 """How many stories have one entity for or against another, by period, source and kind."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from tempfile import TemporaryDirectory
 from typing import cast, get_args
 
-import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from attitude_core.store import Store
 from attitude_core.store.views.counting import COUNTABLE, UNIT, countable, countable_columns
-from attitude_core.store.views.reading import read_columns
-from attitude_core.store.views.tables import Watch
+from attitude_core.store.views.database import database_of
+from attitude_core.store.views.reading import Watch, read_columns
 from attitude_core.store.views.view import Period, View, period_starts, with_columns
 
+_DATED = COUNTABLE.append(pa.field("period", pa.date32()))
+_SCHEMAS = {"attitudes": _DATED, "documents": pa.schema(map(_DATED.field, ("source", "story", "period")))}
 # A unit counts once, in the period of its earliest selected document that has this attitude.
 _COUNTS = f"""
     with units as (select *, {UNIT} as unit from attitudes),
@@ -40,46 +39,30 @@ def sign(pos: int, neg: int) -> str:
 
 
 @contextmanager
-def database_of(
-    tables: Mapping[str, tuple[pa.Schema, Iterable[pa.RecordBatch]]],
-) -> Iterator[duckdb.DuckDBPyConnection]:
-    """DuckDB over these tables. They, and whatever else does not fit in memory, go to temporary files."""
-    with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as database:
-        database.execute("set enable_progress_bar = false")
-        for name, (schema, batches) in tables.items():
-            with pq.ParquetWriter(file := f"{folder}/{name}.parquet", schema, write_statistics=False) as writer:
-                for batch in batches:
-                    writer.write_batch(batch.select(schema.names).cast(schema))
-            database.read_parquet(file).create_view(name)
-        yield database
-
-
-@contextmanager
 def count_pairs(store: Store, view: View, by: Sequence[str], watch: Watch) -> Iterator[pa.RecordBatchReader]:
     """A row for each pair and each value of what it is counted `by`: a period, "source" and "kind"."""
     period = cast(Period | None, next((name for name in by if name in get_args(Period)), None))
     facets = [name for name in ("source", "kind") if name in by]
     keys = ["period", *facets] if period else facets
 
-    def dated(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-        def with_period(rows: pa.RecordBatch) -> pa.RecordBatch:
-            starts = period_starts(rows["date"], period, view.timezone) if period else pa.nulls(len(rows), pa.date32())
-            return with_columns(rows, period=starts)
+    def dated(rows: pa.RecordBatch) -> pa.RecordBatch:
+        starts = period_starts(rows["date"], period, view.timezone) if period else pa.nulls(len(rows), pa.date32())
+        return with_columns(rows, period=starts)
 
-        return schema.append(pa.field("period", pa.date32())), map(with_period, batches)
+    def batches() -> Iterator[tuple[str, pa.RecordBatch]]:
+        for documents in watch(read_columns(store, countable_columns(view))):
+            yield "attitudes", dated(countable(documents, view))
+            if "source" in facets:
+                yield "documents", dated(view.documents(documents))
 
-    attitudes = (countable(batch, view) for batch in watch(read_columns(store, countable_columns(view))))
-    tables = {"attitudes": dated(COUNTABLE, attitudes)}
     query = _COUNTS.format(facets=", ".join(["", *facets]), keys=", ".join(["", *keys]))
     if "source" in facets:
-        documents = map(view.documents, read_columns(store, ["story", *view.filter_columns]))
-        tables["documents"] = dated(pa.schema(map(COUNTABLE.field, ("source", "story"))), documents)
         same = " and ".join(f"c.{key} is not distinct from v.{key}" for key in keys if key != "kind")
         rates = ", ".join(chain(_rate("pos"), _rate("neg")))
         query = (
             f"select c.*, coalesce(stories, 0) as stories, {rates} from ({query}) c left join ({_VOLUME}) v on {same}"
         )
-    with database_of(tables) as database:
+    with database_of(_SCHEMAS, batches()) as database:
         order = ", ".join(["subject", "object", *keys])
         yield pa.RecordBatchReader.from_stream(database.sql(f"select * from ({query}) order by {order}"))
 

@@ -19,9 +19,11 @@ from attitude_core.store.views.aliases import Aliases
 from attitude_core.store.views.corrections import Correction, read_corrections
 from attitude_core.store.views.findings import ENDS, by_document, finding_columns, named_findings
 from attitude_core.store.views.names import (
+    Joins,
     Level,
     ShownEntity,
     StoredEntity,
+    joined_names,
     resolve_names,
     shown_source,
     stored_sources,
@@ -37,6 +39,7 @@ _LISTED = 20
 class Resolved(NamedTuple):
     view: View
     shown: Mapping[StoredEntity, ShownEntity]
+    joined: Joins
     unused_aliases: list[str]  # explains the aliases that met no entity and no source
     unmatched: list[str]  # explains what was asked for in vain, and the undated documents that are left out
 
@@ -98,7 +101,8 @@ class Selection:
         """
         is_whole = part is None
         sources = stored_sources(read_columns(store, ["source"])) if self.sources or aliases.rules else set()
-        shown, unused = resolve_names(counts, sources, aliases, self.level)
+        joined = joined_names(counts, aliases)
+        shown, unused = resolve_names(counts, joined, sources, aliases, self.level)
         entities = find_entities(self.entities, shown)
         documents = "document" if is_whole else "recent document"
         unmatched = [f"no {documents} has the entity {name!r}" for name, found in entities.items() if not found]
@@ -122,18 +126,18 @@ class Selection:
         ]
         columns, missing = _column_patterns(store, self.columns)
         if corrections := read_corrections(self.corrections):
-            own = shown if self.level == "entity" else resolve_names(counts, sources, aliases, "entity")[0]
+            own = shown if self.level == "entity" else resolve_names(counts, joined, sources, aliases, "entity")[0]
             corrections = _with_stored_names(corrections, own)
         view = View(
             timezone=timezone,
             level=self.level,
             aliases=aliases,
-            changes={stored: entity for stored, entity in shown.items() if entity != stored[:2]},
+            changes=_changes(shown),
             tenures=tenures(part or store, shown),
             since=self.since,
             until=self.until,
             sources=frozenset(wanted) if self.sources else None,
-            entities=frozenset().union(*entities.values()) if self.entities else None,
+            entities=_all_of(entities),
             min_confidence=self.min_confidence,
             kinds=self.kinds,
             words=words_pattern(self.contains) if self.contains else None,
@@ -143,11 +147,26 @@ class Selection:
         used = set(_used_corrections(store, view) if is_whole else corrections)
         unmatched += [f"no finding matches {self.corrections}, {one}" for one in corrections if one not in used]
         unmatched += [*missing, *_undated(store, view), *_kindless(store, view)]
-        return Resolved(view, shown, unused if is_whole else [], unmatched)
+        return Resolved(view, shown, joined, unused if is_whole else [], unmatched)
+
+    def at_level(self, level: Level, counts: Mapping[StoredEntity, int], resolved: Resolved) -> Resolved:
+        """What `resolve` gave, at another level. Joins, terms of office and corrections are the same at each."""
+        shown, _ = resolve_names(counts, resolved.joined, (), resolved.view.aliases, level)
+        entities = _all_of(find_entities(self.entities, shown))
+        view = replace(resolved.view, level=level, changes=_changes(shown), entities=entities)
+        return resolved._replace(view=view, shown=shown)
 
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED:,} more" if names[_LISTED:] else "") or "none"
+
+
+def _changes(shown: Mapping[StoredEntity, ShownEntity]) -> dict[StoredEntity, ShownEntity]:
+    return {stored: entity for stored, entity in shown.items() if entity != stored[:2]}
+
+
+def _all_of(found: Mapping[str, set[str]]) -> frozenset[str] | None:
+    return frozenset().union(*found.values()) if found else None
 
 
 def _undated(store: Store, view: View) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""The page that `attitudes report` writes, with no Spark. docs/report.md is the manual."""
+"""The page that `attitudes report` writes. docs/report.md is the manual."""

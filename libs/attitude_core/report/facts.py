@@ -1,20 +1,21 @@
-"""Attitudes and sentiments as numbers that Spark can count and a page can filter.
+"""Attitudes and sentiments as numbers that DuckDB can count and a page can filter.
 
 A *topic* is an ordered pair of entities, or one entity, written as the pair of it with itself. A *facet* is all that
 the page's filters ask of a finding: its period, source, label, kind and level of confidence. Facets sort by period.
 """
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.records import KINDS
-from attitude_core.store.views.counting import COUNTABLE, countable
-from attitude_core.store.views.tables import flat_rows
+from attitude_core.store.views.counting import COUNTABLE, countable, countable_columns
+from attitude_core.store.views.tables import entity_tones, tone_columns
 from attitude_core.store.views.view import Period, View, period_starts, with_columns
 
 # An attitude that background implies has a label of its own, this much further on.
@@ -34,6 +35,7 @@ FACET_SHAPE = {
     "level": len(LEVELS),
 }
 
+DOCUMENT_FACTS = pa.schema({"facet": pa.int64(), "story": pa.string()})
 FACTS = pa.schema(
     {
         "topic": pa.int64(),
@@ -52,27 +54,42 @@ class Codebook:
     """How a report numbers entities and facets."""
 
     view: View
-    numbers: Mapping[str, int]
+    names: Sequence[str]  # of all entities, in the order of their numbers
     by: Period
     sources: tuple[str, ...]
 
+    @property
+    def columns(self) -> list[str]:
+        """What its facts are made from."""
+        return ["doc_id", "reprint", *countable_columns(self.view), *tone_columns(self.view)]
+
+    @cached_property
+    def name_array(self) -> pa.Array:
+        return pa.array(self.names, pa.string())
+
+    def documents(self, documents: pa.RecordBatch) -> pa.RecordBatch:
+        """`DOCUMENT_FACTS`."""
+        documents = self.view.documents(documents)
+        return with_columns(documents, facet=pa.array(self._facets(documents)))
+
     def attitudes(self, documents: pa.RecordBatch) -> pa.RecordBatch:
         """`ATTITUDE_FACTS`: the rows that `export` counts its pairs from."""
-        return self._coded(countable(documents, self.view, ["doc_id", "reprint"]))
+        return self._coded(countable(documents, self.view, ["doc_id", "reprint"]), ["subject", "object"])
 
     def tones(self, documents: pa.RecordBatch) -> pa.RecordBatch:
         """`FACTS`: the rows of `export`'s table `entities`."""
-        return self._coded(flat_rows(documents, "entities", self.view))
+        documents = self.view.documents(documents)
+        rows = entity_tones(documents, self.view)
+        own = {name: documents[name].take(rows["row"]) for name in ("date", "source", "story", "doc_id", "reprint")}
+        return self._coded(with_columns(rows, **own), ["entity"])
 
-    def topics(self, rows: pa.RecordBatch) -> np.ndarray:
-        def numbers(column: str) -> np.ndarray:
-            return np.array([self.numbers[name] for name in rows[column].to_pylist()], np.int64)
+    def _coded(self, rows: pa.RecordBatch, ends: Sequence[str]) -> pa.RecordBatch:
+        names = pa.concat_arrays([rows[end] for end in ends])
+        numbers = pc.index_in(names, self.name_array).cast(pa.int64()).to_numpy().reshape(len(ends), -1)
+        topics = numbers[0] << TOPIC_BITS | numbers[-1]
+        return with_columns(rows, topic=pa.array(topics), facet=pa.array(self._facets(rows)))
 
-        if "entity" in rows.column_names:
-            return numbers("entity") * (1 << TOPIC_BITS | 1)
-        return numbers("subject") << TOPIC_BITS | numbers("object")
-
-    def facets(self, rows: pa.RecordBatch) -> np.ndarray:
+    def _facets(self, rows: pa.RecordBatch) -> np.ndarray:
         """A document has the facet of a neutral tone, which only its period and its source can hide."""
         starts = period_starts(rows["date"], self.by, self.view.timezone).cast(pa.int32())
         periods = pc.add(starts, date(1970, 1, 1).toordinal()).fill_null(UNDATED).to_numpy()
@@ -84,12 +101,8 @@ class Codebook:
             levels = np.searchsorted(LEVELS, rows["confidence"].fill_null(1).to_numpy(), side="right") - 1
         if "kind" in rows.column_names:
             kinds = pc.index_in(rows["kind"], pa.array(list(KINDS))).fill_null(NO_KIND).to_numpy()
-            implied = rows["implied"] if "implied" in rows.column_names else pc.equal(rows["basis"], "background")
-            labels = labels + IMPLIED * implied.to_numpy(zero_copy_only=False)
+            labels = labels + IMPLIED * rows["implied"].to_numpy(zero_copy_only=False)
         return np.asarray(np.ravel_multi_index((periods, sources, labels, kinds, levels), [*FACET_SHAPE.values()]))
-
-    def _coded(self, rows: pa.RecordBatch) -> pa.RecordBatch:
-        return with_columns(rows, topic=pa.array(self.topics(rows)), facet=pa.array(self.facets(rows)))
 
 
 def split_topics(topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

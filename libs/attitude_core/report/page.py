@@ -11,6 +11,7 @@ from string import Template
 from typing import Any, NamedTuple
 
 import orjson
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.report.summary import Summary, counts_for_page, quotes_for_page
@@ -22,6 +23,7 @@ SCRIPTS = (
 )
 # The counts may take this share of the room, and the quotes take the rest.
 _COUNTS_SHARE = 0.6
+_TRIAL_QUOTES = 3_000
 _HEAD_BYTES = 4096
 
 
@@ -59,8 +61,17 @@ def _fitted(summary: Summary, room: int) -> Page:
 
     room -= len(packed_counts)
     quotes = summary.quotes.filter(pc.is_in(summary.quotes["topic"], pc.unique(cells["topic"]))).sort_by("rank")
-    while len(packed := _pack(f"quotes-{level}", quotes_for_page(quotes, topics, facets))) > room and len(quotes):
-        quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / len(packed))))
+
+    def pack(chosen: pa.Table) -> bytes:
+        return _pack(f"quotes-{level}", quotes_for_page(chosen, topics, facets))
+
+    # Packing is slow, so a few whole documents first tell how many quotes will fit.
+    trial = quotes.take(pc.sort_indices(quotes["doc_id"])[:_TRIAL_QUOTES])
+    size = len(pack(trial)) * len(quotes) / max(len(trial), 1)
+    while True:
+        quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / size))) if size > max(room, 0) else quotes
+        if (size := len(packed := pack(quotes))) <= room or not len(quotes):
+            break
     pairs = int((counts["topics"]["subject"] != counts["topics"]["object"]).sum())
     return Page(packed_counts + packed, pairs, len(quotes))
 

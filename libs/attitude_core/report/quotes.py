@@ -1,30 +1,32 @@
 """The sentences behind a count, cut into pieces here so that the page needs no offsets."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from attitude_core.caches import cached
 from attitude_core.morphology.known import entity_key, name_key
 from attitude_core.records import Span
-from attitude_core.report import facts
-from attitude_core.store.views.findings import BETWEEN_NAMES
+from attitude_core.report.facts import Codebook, split_topics
+from attitude_core.store.views.findings import BETWEEN_NAMES, find_rows, finding_columns, shown_findings
 from attitude_core.store.views.names import entity_rows
-from attitude_core.store.views.tables import flat_rows
-from attitude_core.store.views.view import period_starts
+from attitude_core.store.views.view import View, period_starts, with_columns
 
 PLAIN, SUBJECT, OBJECT, CUE = range(4)
 Piece = tuple[int, str]  # a role and its text
+Mentions = Mapping[tuple[int, str], list[Span]]  # by the row of their document and the shown name
 
 MAX_SENTENCE_CHARS = 700
 MAX_NAME_CHARS = 200
 MAX_URL_CHARS = 2000
 CONTEXT_CHARS = 110
 _SAME_START = 3  # letters, by which a name is known in any case
+_SAME_ROLE = re.compile(rb"\x00+|\x01+|\x02+|\x03+")
+_ENDS = "subject", "object"
 
 QUOTES = pa.schema(
     {
@@ -33,7 +35,8 @@ QUOTES = pa.schema(
         "facet": pa.int64(),
         "confidence": pa.float64(),
         "day": pa.date32(),
-        **dict.fromkeys(("story", "doc_id", "url", "title", "source"), pa.string()),
+        "story": pa.uint64(),
+        **dict.fromkeys(("doc_id", "url", "title", "source"), pa.string()),
         "subject_name": pa.string(),  # whom the marked words stand for, where they are not a name
         "object_name": pa.string(),
         "roles": pa.list_(pa.int8()),
@@ -42,47 +45,63 @@ QUOTES = pa.schema(
 )
 
 
-def quote(
-    documents: pa.RecordBatch, codebook: facts.Codebook, wanted: Mapping[tuple[str, int], tuple[int, str]]
-) -> pa.Table:
-    """A row for each (doc_id, topic) that is `wanted`, with its rank and unit. The `documents` have their `text`."""
-    stored = documents.select(["doc_id", "title", "text", "entities"]).to_pylist()
-    entities = entity_rows(documents, codebook.view.level)
-    shown = iter(codebook.view.shown_names(entities).to_pylist())
-    for entity in (entity for document in stored for entity in document["entities"] or ()):
-        entity["shown"] = next(shown)
-    by_id = {document["doc_id"]: document for document in stored}
-    quotes = []
-    for table in ("attitudes", "sentiments", "entities"):
-        rows = flat_rows(documents, table, codebook.view)
-        if table == "entities":
-            rows = rows.filter(pc.equal(rows["label"], "neu"))
-        days = period_starts(rows["date"], "day", codebook.view.timezone).to_pylist()
-        codes = codebook.topics(rows).tolist(), codebook.facets(rows).tolist()
-        for row, day, topic, facet in zip(rows.drop_columns("date").to_pylist(), days, *codes, strict=True):
-            if (row["doc_id"], topic) not in wanted:
-                continue
-            rank, unit = wanted[row["doc_id"], topic]
-            pieces = _pieces(row, by_id[row["doc_id"]])
-            coded = {"rank": rank, "story": unit, "topic": topic, "facet": facet, "day": day}
-            texts = {name: row[name] and clip(row[name]) for name in ("title", "source")}
-            texts |= {f"{end}_name": stands_for(row, end) for end in ("subject", "object")}
-            texts["url"] = row["url"] if len(row["url"] or "") <= MAX_URL_CHARS else None
-            cut = {"roles": [role for role, _ in pieces], "pieces": [text for _, text in pieces]}
-            quotes.append(row | coded | texts | cut)
-    return pa.Table.from_pylist(quotes, QUOTES)
+def quote_columns(view: View) -> list[str]:
+    """The columns that `quote` reads."""
+    findings = (column for table in ("attitudes", "sentiments") for column in finding_columns(view, table))
+    mentions = (f"entities.mentions.{field}" for field in ("field", "start", "end"))
+    return ["doc_id", "url", "title", "text", *view.filter_columns, *findings, *mentions]
+
+
+def quote(documents: pa.RecordBatch, codebook: Codebook, sample: pa.RecordBatch) -> pa.RecordBatch:
+    """`QUOTES` for those of the sampled facts that are of these documents."""
+    view, sample = codebook.view, sample.filter(pc.is_in(sample["doc_id"], documents["doc_id"]))
+    documents = view.documents(documents.filter(pc.is_in(documents["doc_id"], sample["doc_id"])))
+    subjects, objects = map(codebook.name_array.take, split_topics(sample["topic"].to_numpy()))
+    places = pc.index_in(sample["doc_id"], documents["doc_id"]).cast(pa.int64())
+    is_tone = pc.equal(subjects, objects)
+    wanted = pa.record_batch(
+        {"row": places, "subject": subjects, "object": objects, "entity": pc.if_else(is_tone, objects, None)}
+    )
+
+    attitudes, tones = (shown_findings(documents, table, view) for table in ("attitudes", "sentiments"))
+    attitudes = attitudes.take(find_rows(attitudes, _ENDS, wanted))
+    evidence = pc.coalesce(attitudes["evidence"], tones["evidence"].take(find_rows(tones, ["entity"], wanted)))
+    sentences = pc.list_slice(evidence, 0, 1, return_fixed_size_list=True)
+    rows = with_columns(
+        attitudes.select(["cue", "subject_words", "object_words", "stored_subject", "stored_object"]),
+        row=places,
+        subject=pc.if_else(is_tone, None, subjects),
+        object=objects,
+        sentence=pc.list_element(sentences, 0),
+    ).to_pylist()
+    mentions = _mentions(documents, view, wanted)
+    pieces = [_pieces(row, mentions, documents) for row in rows]
+    own = documents.select(["url", "title", "source", "date"]).take(places)
+    columns = {
+        **{name: [text and clip(text) for text in own[name].to_pylist()] for name in ("title", "source")},
+        **{f"{end}_name": [stands_for(row, end) for row in rows] for end in _ENDS},
+        "url": pc.if_else(pc.less_equal(pc.utf8_length(own["url"]), MAX_URL_CHARS), own["url"], None),
+        "day": period_starts(own["date"], "day", view.timezone),
+        "roles": [[role for role, _ in cut] for cut in pieces],
+        "pieces": [[text for _, text in cut] for cut in pieces],
+    }
+    return pa.record_batch({name: sample[name] for name in sample.column_names} | columns, QUOTES)
 
 
 def stands_for(attitude: Mapping[str, Any], end: str) -> str | None:
     """Says whom a pronoun or a title stands for, or who is meant where the sentence has no word for an end."""
-    if not attitude.get("cue"):
+    if not attitude["cue"]:
         return None
     name, words = clip(attitude[f"stored_{end}"].split(BETWEEN_NAMES)[0]), attitude[f"{end}_words"]
     if not words:
         return f"the {end} is {name}"
-    starts = {word[:_SAME_START] for word in name_key(words["text"]).split()}
-    is_named = not starts.isdisjoint(word[:_SAME_START] for word in name_key(name).split())
-    return None if is_named or entity_key(words["text"]) == entity_key(name) else f"“{clip(words['text'])}” is {name}"
+    return None if _is_name(words["text"], name) else f"“{clip(words['text'])}” is {name}"
+
+
+@cached
+def _is_name(words: str, name: str) -> bool:
+    starts, own = ({word[:_SAME_START] for word in name_key(text).split()} for text in (words, name))
+    return not starts.isdisjoint(own) or entity_key(words) == entity_key(name)
 
 
 def highlight(
@@ -90,15 +109,14 @@ def highlight(
 ) -> list[Piece]:
     """The pieces join up to the sentence. Where marks overlap, a subject beats an object, and both beat a cue."""
     text = sentence["text"]
-    roles = [PLAIN] * len(text)
+    roles = bytearray([PLAIN]) * len(text)
     for role, spans in ((SUBJECT, subjects), (OBJECT, objects), (CUE, cues)):
         for span in spans:
             start, end = span["start"] - sentence["start"], span["end"] - sentence["start"]
             is_inside = span["field"] == sentence["field"] and 0 <= start < end <= len(text)
             if is_inside and (role == CUE or not any(roles[start:end])):
-                roles[start:end] = [own or role for own in roles[start:end]]
-    runs = groupby(zip(roles, text, strict=True), itemgetter(0))
-    return [(role, "".join(letter for _, letter in run)) for role, run in runs]
+                roles[start:end] = roles[start:end].replace(bytes([PLAIN]), bytes([role]))
+    return [(run[0][0], text[run.start() : run.end()]) for run in _SAME_ROLE.finditer(roles)]
 
 
 def shorten(pieces: Sequence[Piece]) -> list[Piece]:
@@ -123,17 +141,26 @@ def clip(text: str, most: int = MAX_NAME_CHARS) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
 
 
-def _pieces(row: dict[str, Any], document: dict[str, Any]) -> list[Piece]:
-    def mentions(end: str) -> list[Span]:
-        """The words that stand for this end, such as a pronoun, and then the entity's names."""
-        entities = (entity for entity in document["entities"] if entity["shown"] == row.get(end))
-        return [*filter(None, [row.get(f"{end}_words")]), *(span for entity in entities for span in entity["mentions"])]
+def _mentions(documents: pa.RecordBatch, view: View, wanted: pa.RecordBatch) -> Mentions:
+    entities = view.shown_rows(entity_rows(documents, view.level))
+    entities = with_columns(entities, spans=documents["entities"].flatten().field("mentions"))
+    ends = pa.concat_batches([wanted.select(["row", end]).rename_columns(["row", "entity"]) for end in _ENDS])
+    needed = entities.filter(find_rows(ends, ["entity"], entities).is_valid()).select(["row", "entity", "spans"])
+    mentions = defaultdict(list)
+    for row, name, spans in zip(*needed.to_pydict().values(), strict=True):
+        mentions[row, name] += spans
+    return mentions
 
-    subjects, objects = mentions("subject"), mentions("object") or mentions("entity")
-    if row.get("evidence"):
-        return shorten(highlight(row["evidence"][0], subjects, objects, filter(None, [row.get("cue")])))
+
+def _pieces(row: dict[str, Any], mentions: Mentions, documents: pa.RecordBatch) -> list[Piece]:
+    # The words that stand for an end, such as a pronoun, come before the entity's names.
+    subjects, objects = (
+        [*filter(None, [row[f"{end}_words"]]), *mentions.get((row["row"], row[end]), ())] for end in _ENDS
+    )
+    if row["sentence"]:
+        return shorten(highlight(row["sentence"], subjects, objects, filter(None, [row["cue"]])))
     # A neutral entity has no evidence, so the words around its first mention stand for it.
-    return _surroundings(objects[0], document[objects[0]["field"]] or "") if objects else []
+    return _surroundings(objects[0], documents[objects[0]["field"]][row["row"]].as_py() or "") if objects else []
 
 
 def _surroundings(mention: Span, field: str) -> list[Piece]:
@@ -143,4 +170,4 @@ def _surroundings(mention: Span, field: str) -> list[Piece]:
         before = re.sub(r"^\S*", "…", before, count=1)
     if end + CONTEXT_CHARS < len(field):
         after = re.sub(r"\S*\Z", "…", after, count=1)
-    return [(PLAIN, before), (OBJECT, clip(mention["text"])), (PLAIN, after)]
+    return [(PLAIN, before), (OBJECT, clip(field[start:end])), (PLAIN, after)]

@@ -28,19 +28,17 @@ class Summary:
     """
 
     codebook: Codebook
-    types: Mapping[str, str]  # of every entity, in the order of their numbers
+    types: Mapping[str, str]  # of every entity
     shown: Mapping[StoredEntity, ShownEntity]
     documents: pa.Table  # facet, documents
     stories: pa.Table  # facets, stories: the cells of all documents
-    cells: pa.Table  # rank, topic, facets, stories
+    cells: pa.Table  # rank, topic, facets, stories, in the order of topics and facets
     quotes: pa.Table  # as `quotes.QUOTES`
     about: dict[str, Any]  # what the page only prints
 
 
 def counts_for_page(summary: Summary, cells: pa.Table) -> tuple[dict[str, Any], np.ndarray, np.ndarray]:
     """Columns of small numbers, which pack well and are quick to scan, and the topics and facets that they number."""
-    cells = cells.append_column("first", pc.list_element(cells["facets"], 0))
-    cells = cells.sort_by([("topic", "ascending"), ("first", "ascending")])
     topics, sizes = np.unique(cells["topic"].to_numpy(), return_counts=True)
     # The cells of all stories follow those of the topics.
     lists, stories = ([table[name] for table in (cells, summary.stories)] for name in ("facets", "stories"))
@@ -52,8 +50,7 @@ def counts_for_page(summary: Summary, cells: pa.Table) -> tuple[dict[str, Any], 
     named |= {MAX_SOURCES: "Other sources", MAX_SOURCES + 1: "No source"}
     subjects, objects = split_topics(topics)
     numbers = np.union1d(subjects, objects)
-    all_names = list(summary.types)
-    forms = _other_forms([all_names[number] for number in numbers.tolist()], summary.shown)
+    forms = _other_forms([summary.codebook.names[number] for number in numbers.tolist()], summary.shown)
     counts = {
         "about": summary.about,
         "by": summary.codebook.by,
@@ -98,9 +95,7 @@ def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_facets: np.
     _, firsts, documents = np.unique(quotes["doc_id"].to_numpy(), return_index=True, return_inverse=True)
     listed = quotes.take(firsts)
     return {
-        "documents": {
-            **{name: listed[name].to_pylist() for name in ("day", "url", "title", "source")},
-        },
+        "documents": {name: listed[name].to_pylist() for name in ("day", "url", "title", "source")},
         "story": np.unique(quotes["story"].to_numpy(), return_inverse=True)[1],
         "document": documents,
         "topic": topic_codes.searchsorted(quotes["topic"].to_numpy()),

@@ -62,17 +62,6 @@ def spark_session(name: str, master: str | None = None) -> Iterator[SparkSession
         raise AttitudesError(f"Spark's Java process has gone, perhaps killed for lack of memory: {error}") from error
 
 
-@contextmanager
-def temporary_setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
-    """The session may be the caller's, so it is left as it was found."""
-    earlier = spark.conf.get(key, None)
-    spark.conf.set(key, value)
-    try:
-        yield
-    finally:
-        spark.conf.unset(key) if earlier is None else spark.conf.set(key, earlier)
-
-
 def is_submitted() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
 

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from attitude_core.store.views.findings import finding_columns, merged_findings
 from attitude_core.store.views.view import View, with_columns
 
-# DuckDB and Spark both run this.
 UNIT = """case when sentence is null then story
     else min(story) over (partition by subject, object, label, implied, source, sentence) end"""
 COUNTABLE = pa.schema(

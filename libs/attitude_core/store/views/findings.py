@@ -37,15 +37,10 @@ def named_findings(documents: pa.RecordBatch, table: str, view: View) -> pa.Reco
         rows = pa.concat_batches([rows, weak.filter(pc.greater_equal(weak["confidence"], view.min_confidence))])
         rows = rows.sort_by("row")
     entities = entity_rows(documents, view.level)
-    names = entities["name"].dictionary_encode()
-
-    def keys(documents: pa.Array, numbers: pa.Array) -> pa.Array:
-        return pc.add(pc.multiply(documents, len(names.dictionary)), numbers)
-
     stored = pa.concat_arrays([rows[end] for end in ENDS[table]])
-    wanted = keys(pa.concat_arrays([rows["row"]] * len(ENDS[table])), pc.index_in(stored, names.dictionary))
-    ends = entities.take(pc.index_in(wanted, keys(entities["row"], names.indices)))
-    shown = pc.coalesce(view.shown_names(ends), stored)
+    owners = pa.concat_arrays([rows["row"]] * len(ENDS[table]))
+    ends = entities.take(find_rows(entities, ["name"], pa.record_batch({"row": owners, "name": stored})))
+    shown = pc.coalesce(view.shown_rows(ends)["entity"], stored)
     columns = {name: documents[name].take(rows["row"]) for name in ("date", "story")}
     for number, end in enumerate(ENDS[table]):
         own = slice(number * len(rows), (number + 1) * len(rows))
@@ -68,11 +63,37 @@ def merged_findings(documents: pa.RecordBatch, table: str, view: View) -> pa.Rec
     if view.entities is not None:
         wanted = pa.array(view.entities, pa.string())
         rows = rows.filter(reduce(pc.or_, (pc.is_in(rows[end], wanted) for end in ends)))
-    keys = rows["row"].to_numpy()
-    for end in ends:
-        keys = keys * len(rows) + rows[end].dictionary_encode().indices.to_numpy()
-    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    return _rewritten(rows, pa.array(sizes[groups] > 1), partial(_merged, ends))
+    return merge_alike(rows, ends, partial(_merged, ends))
+
+
+def shown_findings(documents: pa.RecordBatch, table: str, view: View) -> pa.RecordBatch:
+    """Those that pass all of the view's filters for findings."""
+    rows = merged_findings(documents, table, view)
+    return rows.filter(view.takes(rows))
+
+
+def find_rows(rows: pa.RecordBatch, names: Sequence[str], wanted: pa.RecordBatch) -> pa.Array:
+    """For each wanted row, the place of the first of `rows` that has its document and its `names`, or null."""
+    keys, wanted_keys = rows["row"], wanted["row"]
+    for name in names:
+        known = wanted[name].dictionary_encode()
+        numbers = known.indices if rows is wanted else pc.index_in(rows[name], known.dictionary)
+        keys = pc.add(pc.multiply(keys, len(known.dictionary)), numbers)
+        wanted_keys = pc.add(pc.multiply(wanted_keys, len(known.dictionary)), known.indices)
+    return pc.index_in(wanted_keys, keys, skip_nulls=True)
+
+
+def merge_alike(rows: pa.RecordBatch, names: Sequence[str], merge: Callable[[list[Row]], Row]) -> pa.RecordBatch:
+    """One row in the place of the first, for those of a document that have the same `names`."""
+
+    def merged(own: list[Row]) -> list[Row]:
+        groups: dict[object, list[Row]] = {}
+        for row in own:
+            groups.setdefault(itemgetter(*names)(row), []).append(row)
+        return [merge(group) | {"place": group[0]["place"]} for group in groups.values()]
+
+    firsts = find_rows(rows, names, rows).to_numpy()
+    return _rewritten(rows, pa.array(np.bincount(firsts)[firsts] > 1), merged)
 
 
 def by_document(findings: list[Row]) -> Iterator[list[Row]]:
@@ -101,20 +122,13 @@ def _corrected(ends: Sequence[str], view: View, findings: list[Row]) -> list[Row
     return [finding for finding in findings if finding["label"]]
 
 
-def _merged(ends: Sequence[str], findings: list[Row]) -> list[Row]:
+def _merged(ends: Sequence[str], findings: list[Row]) -> Row:
     """One row for the findings whose ends are shown alike. The surest gives the label, and all that agree evidence."""
-    groups: dict[object, list[Row]] = {}
-    for finding in findings:
-        groups.setdefault(itemgetter(*ends)(finding), []).append(finding)
-    rows = []
-    for group in groups.values():
-        place = group[0]["place"]
-        group.sort(key=lambda one: (one["weak"], one.get("basis") == "background", -one["confidence"]))
-        agreeing = [finding for finding in group if finding["label"] == group[0]["label"]]
-        evidence = {tuple(span.values()): span for finding in agreeing for span in finding.get("evidence") or ()}
-        row = group[0] | {"evidence": list(evidence.values()), "place": place}
-        for end in ends:
-            row[f"stored_{end}"] = BETWEEN_NAMES.join(dict.fromkeys(one[f"stored_{end}"] for one in agreeing))
-            row[f"{end}_country"] = next(filter(None, (one[f"{end}_country"] for one in agreeing)), None)
-        rows.append(row)
-    return rows
+    ranked = sorted(findings, key=lambda one: (one["weak"], one.get("basis") == "background", -one["confidence"]))
+    agreeing = [finding for finding in ranked if finding["label"] == ranked[0]["label"]]
+    evidence = {tuple(span.values()): span for finding in agreeing for span in finding.get("evidence") or ()}
+    row = ranked[0] | {"evidence": list(evidence.values())}
+    for end in ends:
+        row[f"stored_{end}"] = BETWEEN_NAMES.join(dict.fromkeys(one[f"stored_{end}"] for one in agreeing))
+        row[f"{end}_country"] = next(filter(None, (one[f"{end}_country"] for one in agreeing)), None)
+    return row

@@ -21,6 +21,7 @@ from attitude_core.store.views.aliases import Aliases
 Level = Literal["entity", "country"]
 StoredEntity = tuple[str, str, str | None]  # name, type and country
 ShownEntity = tuple[str, str]  # name and type
+Joins = Mapping[tuple[str, str], str]  # the name that a stored name and type is joined to, at any level
 
 ENTITY_FIELDS = ["name", "type", "country"]
 _COUNTED_AT_ONCE = 4_000_000
@@ -87,15 +88,18 @@ def shown_source(source: str, aliases: Aliases) -> str:
     return source if source in aliases.kept else aliases.spelled(name)
 
 
-def resolve_names(
-    counts: Mapping[StoredEntity, int], sources: Collection[str], aliases: Aliases, level: Level
-) -> tuple[dict[StoredEntity, ShownEntity], list[str]]:
-    """What each entity is shown as, and the aliases that met no entity and no source."""
+def joined_names(counts: Mapping[StoredEntity, int], aliases: Aliases) -> Joins:
     documents: Counter[tuple[str, str]] = Counter()
     for entity, count in counts.items():
         documents[entity[:2]] += count
     with gc_paused():
-        joined = {stored: name for stored, name in join_names(documents).items() if not aliases.undo(stored[0], name)}
+        return {stored: name for stored, name in join_names(documents).items() if not aliases.undo(stored[0], name)}
+
+
+def resolve_names(
+    counts: Mapping[StoredEntity, int], joined: Joins, sources: Collection[str], aliases: Aliases, level: Level
+) -> tuple[dict[StoredEntity, ShownEntity], list[str]]:
+    """What each entity is shown as, and the aliases that met no entity and no source."""
     shown = {entity: (joined.get(entity[:2], entity[0]), entity[1]) for entity in counts}
     gathered = {entity: (entity[2], "LOC") for entity in counts if entity[2] and level == "country"}
     if not aliases.rules and not aliases.spellings:
@@ -108,11 +112,17 @@ def resolve_names(
 
 def usual_types(shown: Mapping[StoredEntity, ShownEntity], counts: Mapping[StoredEntity, int]) -> dict[str, str]:
     """The most frequent type of each shown name. The most frequent name comes first."""
-    totals: Counter[ShownEntity] = Counter()
-    for stored, entity in shown.items():
-        totals[entity] += counts[stored]
+    rows = {
+        field: pa.array([own[at] for own in shown.values()], pa.string()) for at, field in enumerate(("name", "type"))
+    }
+    totals = (
+        pa.table(rows | {"count": pa.array(map(counts.get, shown), pa.int64())})
+        .group_by(list(rows))
+        .aggregate([("count", "sum")])
+    )
+    ranked = totals.sort_by([("count_sum", "descending"), ("name", "ascending"), ("type", "ascending")])
     types: dict[str, str] = {}
-    for name, entity_type in sorted(totals, key=lambda entity: (-totals[entity], entity)):
+    for name, entity_type in zip(ranked["name"].to_pylist(), ranked["type"].to_pylist(), strict=True):
         types.setdefault(name, entity_type)
     return types
 

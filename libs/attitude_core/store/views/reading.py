@@ -1,6 +1,6 @@
 """Reading no more of a store than a count needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -8,11 +8,16 @@ import pyarrow.compute as pc
 
 from attitude_core.io.batching import batched_by_size
 from attitude_core.io.location import Location
+from attitude_core.progress import progress
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS
 from attitude_core.store.store import conformed, row_groups
 
+# It passes a store's batches through, to show progress.
+Watch = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
+
 _BATCH_BYTES = 16 * 2**20
+_QUIET_BELOW = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,14 @@ def read_among(store: Store, columns: Sequence[str], column: str, values: pa.Arr
         if any(pc.is_in(batch[column], values).true_count for batch in read_columns(share, [column])):
             for batch in read_columns(share, [*columns, column]):
                 yield batch.filter(pc.is_in(batch[column], values))
+
+
+def with_progress(title: str, total: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    with progress(title, total) as advance:
+        for batch in batches:
+            yield batch
+            if total >= _QUIET_BELOW:
+                advance(len(batch))
 
 
 def _pruned(whole: pa.DataType, paths: list[list[str]]) -> pa.DataType:

@@ -1,21 +1,16 @@
 """The flat tables, a batch of documents at a time."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
-
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.sources.news.files import readable_name
 from attitude_core.store import Store
 from attitude_core.store.format import DOCUMENTS, REJECTED, RESULT
-from attitude_core.store.views.findings import BETWEEN_NAMES, finding_columns, merged_findings
-from attitude_core.store.views.names import ENTITY_FIELDS, count_names, entity_columns, entity_rows
-from attitude_core.store.views.reading import read_columns
+from attitude_core.store.views.corrections import Row
+from attitude_core.store.views.findings import BETWEEN_NAMES, find_rows, finding_columns, merge_alike, shown_findings
+from attitude_core.store.views.names import count_names, entity_columns, entity_rows
+from attitude_core.store.views.reading import Watch, read_columns
 from attitude_core.store.views.view import View, with_columns
-
-Watch = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 
 _DOCUMENT_COLUMNS = ["doc_id", "url", "title", "date", "source", "model", "story", "reprint"]
 _REJECTED_COLUMNS = ["file", "position", "reason", "detail", "record"]
@@ -48,7 +43,7 @@ TABLES = (*_OWN_COLUMNS, "pairs", "names", "rejected")
 
 
 def flat_table(store: Store, table: str, view: View, watch: Watch = iter) -> pa.RecordBatchReader:
-    """Any table but `pairs` and `names`. `watch` passes the store's batches through, to show progress."""
+    """Any table but `pairs` and `names`."""
     if table == "rejected":
         schema = pa.schema(map(REJECTED.field, _REJECTED_COLUMNS))
         return pa.RecordBatchReader.from_batches(schema, map(_rejected, watch(store.rejected())))
@@ -75,7 +70,7 @@ def stored_columns(view: View, table: str) -> list[str]:
     if table == "documents":
         own = entity_columns(view.level) if view.entities is not None else []
     elif table == "entities":
-        own = ["entities.mentions.start", *finding_columns(view, "sentiments", ["label", "confidence"])]
+        own = ["entities.mentions.start", *tone_columns(view)]
     else:
         own = finding_columns(view, table)
     return [*_DOCUMENT_COLUMNS, *view.filter_columns, *own]
@@ -87,11 +82,38 @@ def flat_rows(documents: pa.RecordBatch, table: str, view: View) -> pa.RecordBat
     documents = view.documents(documents)
     if table == "documents":
         if view.entities is not None:
-            documents = documents.take(pc.unique(_wanted_entities(documents, view)["row"]))
+            documents = documents.take(pc.unique(_wanted(entity_rows(documents, view.level), view)["row"]))
         return documents.select(schema.names).cast(schema)
-    rows = _entities(documents, view) if table == "entities" else _findings(documents, table, view)
+    if table == "entities":
+        entities = entity_rows(documents, view.level)
+        mentions = pc.list_value_length(documents["entities"].flatten().field("mentions"))
+        entities = _wanted(with_columns(entities, mentions=mentions, stored_entity=entities["name"]), view)
+        rows = _with_tones(merge_alike(entities, ["entity"], _merged_entity), documents, view)
+    else:
+        rows = shown_findings(documents, table, view)
+        rows = with_columns(rows, country=rows["entity_country"]) if table == "sentiments" else rows
     rows = with_columns(rows, **{name: documents[name].take(rows["row"]) for name in _DOCUMENT_COLUMNS})
     return rows.select(schema.names).cast(schema)
+
+
+def tone_columns(view: View) -> list[str]:
+    """The columns that `entity_tones` reads."""
+    return finding_columns(view, "sentiments", ["label", "confidence"])
+
+
+def entity_tones(documents: pa.RecordBatch, view: View) -> pa.RecordBatch:
+    """The `row`, `entity`, `label` and `confidence` of the table `entities`, for documents that the view has taken."""
+    entities = _wanted(entity_rows(documents, view.level), view).select(["row", "entity"])
+    return _with_tones(entities.take(pc.unique(find_rows(entities, ["entity"], entities))), documents, view)
+
+
+def _with_tones(entities: pa.RecordBatch, documents: pa.RecordBatch, view: View) -> pa.RecordBatch:
+    """A sentiment that is less sure than the view asks for is neutral, as one below the model's threshold is."""
+    tones = shown_findings(documents, "sentiments", view)
+    at = find_rows(tones, ["entity"], entities)
+    return with_columns(
+        entities, label=tones["label"].take(at).fill_null("neu"), confidence=tones["confidence"].take(at)
+    )
 
 
 def _schema(table: str, timezone: str) -> pa.Schema:
@@ -105,38 +127,19 @@ def _rejected(batch: pa.RecordBatch) -> pa.RecordBatch:
     return batch.select(_REJECTED_COLUMNS).set_column(0, "file", files)
 
 
-def _findings(documents: pa.RecordBatch, table: str, view: View) -> pa.RecordBatch:
-    rows = merged_findings(documents, table, view)
-    rows = rows.filter(view.takes(rows))
-    return with_columns(rows, country=rows["entity_country"]) if table == "sentiments" else rows
-
-
-def _wanted_entities(documents: pa.RecordBatch, view: View) -> pa.RecordBatch:
-    entities = entity_rows(documents, view.level)
-    entities = with_columns(entities, place=pa.array(np.arange(len(entities))))
+def _wanted(entities: pa.RecordBatch, view: View) -> pa.RecordBatch:
+    entities = view.shown_rows(entities)
     if view.entities is None:
         return entities
-    return entities.filter(pc.is_in(view.shown_names(entities), pa.array(view.entities, pa.string())))
+    return entities.filter(pc.is_in(entities["entity"], pa.array(view.entities, pa.string())))
 
 
-def _entities(documents: pa.RecordBatch, view: View) -> pa.RecordBatch:
-    """Of entities that are shown alike, the one with the most mentions gives the type.
-
-    An entity whose sentiment is less sure than the view asks for is neutral, as one below the model's threshold is.
-    """
-    entities = _wanted_entities(documents, view)
-    mentions = pc.list_value_length(documents["entities"].flatten().field("mentions")).take(entities["place"])
-    columns = (column.to_pylist() for column in (entities["row"], mentions, *entities.select(ENTITY_FIELDS).columns))
-    rows: dict[tuple[int, str], dict[str, Any]] = {}
-    for document, count, stored, kind, country in zip(*columns, strict=True):
-        name, kind = view.shown((stored, kind, country))
-        own = {"row": document, "entity": name, "type": kind, "mentions": count, "label": "neu"}
-        own |= {"country": country, "stored_entity": stored}
-        if (row := rows.setdefault((document, name), own)) is not own:
-            row["type"] = kind if count > row["mentions"] else row["type"]
-            row["mentions"] += count
-            row["country"] = row["country"] or country
-            row["stored_entity"] += BETWEEN_NAMES + stored
-    for tone in _findings(documents, "sentiments", view).select(["row", "entity", "label", "confidence"]).to_pylist():
-        rows.get((tone["row"], tone["entity"]), {}).update(tone)
-    return pa.RecordBatch.from_pylist(list(rows.values()), pa.schema([("row", pa.int64()), *_OWN_COLUMNS["entities"]]))
+def _merged_entity(entities: list[Row]) -> Row:
+    """Of entities that are shown alike, the one with the most mentions gives the type."""
+    row = dict(entities[0])
+    for own in entities[1:]:
+        row["type"] = own["type"] if own["mentions"] > row["mentions"] else row["type"]
+        row["mentions"] += own["mentions"]
+        row["country"] = row["country"] or own["country"]
+        row["stored_entity"] += BETWEEN_NAMES + own["stored_entity"]
+    return row

@@ -52,17 +52,20 @@ class View:
     def shown(self, entity: StoredEntity) -> ShownEntity:
         return self.changes.get(entity, entity[:2])
 
-    def shown_names(self, entities: pa.RecordBatch) -> pa.Array:
-        """The same for rows of `entity_rows`."""
-        keys, names = self._changed
-        return pc.coalesce(names.take(pc.index_in(entity_keys(entities), keys)), entities["name"])
+    def shown_rows(self, entities: pa.RecordBatch) -> pa.RecordBatch:
+        """The same for rows of `entity_rows`. They get the shown name as `entity`, and the shown `type`."""
+        keys, names, types = self._changed
+        at = pc.index_in(entity_keys(entities), keys)
+        name, kind = pc.coalesce(names.take(at), entities["name"]), pc.coalesce(types.take(at), entities["type"])
+        return with_columns(entities, entity=name, type=kind)
 
     @cached_property
-    def _changed(self) -> tuple[pa.Array, pa.Array]:
+    def _changed(self) -> tuple[pa.Array, ...]:
         stored = {
             field: pa.array([own[at] for own in self.changes], pa.string()) for at, field in enumerate(ENTITY_FIELDS)
         }
-        return entity_keys(pa.record_batch(stored)), pa.array([name for name, _ in self.changes.values()], pa.string())
+        shown = (pa.array([own[at] for own in self.changes.values()], pa.string()) for at in (0, 1))
+        return entity_keys(pa.record_batch(stored)), *shown
 
     def documents(self, batch: pa.RecordBatch, any_day: bool = False) -> pa.RecordBatch:
         """Those that the filters take, with their sources' shown names and their links mended."""

@@ -1,10 +1,11 @@
+from unittest.mock import patch
+
 import pytest
-from pyspark.sql.classic.dataframe import DataFrame
 
 from attitude_core.cli import main
 from attitude_core.io.location import Location
-from attitude_core.spark.report import job as report
-from attitude_core.spark.report.counts import Limits
+from attitude_core.report import reporting as report
+from attitude_core.report.counts import Limits
 from attitude_core.store.writer import open_or_create
 from benchmarks.browser import opened
 from benchmarks.report import add_chunk, scored_document
@@ -14,35 +15,19 @@ LIMITS = Limits(pairs=4, entities=3, quotes=30)
 
 
 @pytest.fixture(scope="module")
-def cut(spark, tmp_path_factory):
-    """The report of an undated store that exceeds the limits, its summary, and the sizes of what the driver got."""
-    folder, fetched, summaries = tmp_path_factory.mktemp("cut"), [], []
+def cut(tmp_path_factory):
+    """The report of an undated store that exceeds the limits, and its summaries."""
+    folder = tmp_path_factory.mktemp("cut")
     documents = []
     for number in range(DOCUMENTS):
         subject = f"Озерия-{number.bit_length()}"  # each has twice the stories of the one before
         attitude = subject, "Лесландия", "neg", 0.9, f"выдумка {number} про"
         documents.append(scored_document(str(number), [attitude], {subject: "LOC", "Лесландия": "LOC"}))
     add_chunk(folder / "store", [documents])
-
-    def recording(function, record):
-        def recorded(*arguments):
-            result = function(*arguments)
-            record(arguments, result)
-            return result
-
-        return recorded
-
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("collect", "toArrow", "toPandas", "toLocalIterator"):
-            patch.setattr(DataFrame, name, recording(getattr(DataFrame, name), lambda _, got: fetched.append(len(got))))
-        patch.setattr(report, "render", recording(report.render, lambda given, _: summaries.append(given[1])))
+    with patch.object(report, "render", wraps=report.render) as render:
         made = report.write_report(folder / "store", folder / "report.html", report.ReportSettings(limits=LIMITS))
     assert (made.documents, made.pairs, made.all_pairs, made.quotes) == (DOCUMENTS, 4, 11, 30)
-    return folder / "report.html", summaries[0], fetched
-
-
-def test_the_driver_gets_no_more_rows_than_the_limits(cut):
-    assert max(cut[2]) == LIMITS.quotes
+    return folder / "report.html", render.call_args.args[1]
 
 
 def test_a_page_drops_sentences_and_then_pairs_to_fit(cut):
@@ -54,6 +39,7 @@ def test_a_page_drops_sentences_and_then_pairs_to_fit(cut):
     assert report.render("store", summaries, len(whole.html) - 1200).pairs < whole.pairs
 
 
+@pytest.mark.slow
 def test_an_undated_page_says_what_it_left_out(browser, cut):
     with opened(browser, cut[0]) as page:
         assert page.inner_text("#scope") == "store · 600 documents in 600 stories · no dates · the top 4 of 11 pairs"
@@ -74,7 +60,8 @@ def test_an_undated_page_says_what_it_left_out(browser, cut):
             assert words in page.inner_text("main")
 
 
-def test_a_report_of_countries_leaves_the_session_as_it_was(spark, browser, tmp_path):
+@pytest.mark.slow
+def test_a_report_of_countries_takes_the_filters_and_needs_no_cluster(browser, tmp_path):
     types = {"Анна Светлова": "PER", "Лесландия": "LOC", "Озерия": "LOC"}
     attitudes = [("Анна Светлова", name, "neg", 0.3, "осудила") for name in ("Лесландия", "Озерия")]
     row = scored_document("1", attitudes, types, source="amp.news.example")
@@ -82,11 +69,9 @@ def test_a_report_of_countries_leaves_the_session_as_it_was(spark, browser, tmp_
     row["attitudes"][0]["kind"] = "criticise"
     row |= {"attitudes": [], "weak_attitudes": row["attitudes"], "weak_sentiments": []}
     add_chunk(tmp_path / "store", [[row]])
-    before = spark.conf.getAll
     with pytest.raises(SystemExit, match="0"):
-        options = "--level country --min-confidence 0.2 --source news.example".split()
+        options = "--level country --min-confidence 0.2 --source news.example --master yarn".split()
         main(["report", str(tmp_path / "store"), "--to", str(tmp_path / "report.html"), *options])
-    assert spark.conf.getAll == before
     with opened(browser, tmp_path / "report.html") as page:
         assert page.locator(".pairs .row").count() == 1
         assert "Озерия" in page.inner_text(".pairs .row")
@@ -94,7 +79,8 @@ def test_a_report_of_countries_leaves_the_session_as_it_was(spark, browser, tmp_
         assert "criticise · no date · news.example" in page.inner_text(".quote .facts")
 
 
-def test_an_empty_store_gives_a_page_that_says_so(spark, browser, tmp_path, capsys):
+@pytest.mark.slow
+def test_an_empty_store_gives_a_page_that_says_so(browser, tmp_path, capsys):
     open_or_create(Location.parse(tmp_path / "store"))
     with pytest.raises(SystemExit, match="0"):
         main(["report", str(tmp_path / "store"), "--to", str(tmp_path / "report.html")])

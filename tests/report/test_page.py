@@ -13,6 +13,7 @@ from attitude_core.export import export_table
 from attitude_core.export.selection import Selection
 from benchmarks.browser import PATIENCE_MS, PHONE, opened
 
+pytestmark = pytest.mark.slow
 PAIR = "Анна Светлова", "Вельтранс"
 TABS = "Graph", "Entity", "Changes", "Tone", "Compare", "About"
 expect.set_options(timeout=PATIENCE_MS)

@@ -1,4 +1,4 @@
-"""Reports of invented results, each built once on the shared Spark session, and a browser to open them."""
+"""Reports of invented results, each built once, and a browser to open them."""
 
 from copy import deepcopy
 from datetime import UTC, datetime
@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from attitude_core.spark.report.job import ReportSettings, write_report
+from attitude_core.report.reporting import ReportSettings, write_report
 from benchmarks.browser import find_browser, launched
 from benchmarks.report import add_chunk, scored_document
 
@@ -89,7 +89,7 @@ def varied_news():
 
 
 @pytest.fixture(scope="package")
-def varied(spark, tmp_path_factory):
+def varied(tmp_path_factory):
     """Holds store and report.html."""
     folder = tmp_path_factory.mktemp("varied")
     add_chunk(folder / "store", [varied_news()])
@@ -108,7 +108,7 @@ def odd():
 
 
 @pytest.fixture(scope="package")
-def folder(spark, tmp_path_factory):
+def folder(tmp_path_factory):
     """Holds store, aliases.csv and report.html."""
     folder = tmp_path_factory.mktemp("report")
     add_chunk(folder / "store", [invented_news()])

@@ -17,8 +17,9 @@ from playwright.sync_api import expect
 from attitude_core.export import export_table
 from attitude_core.export.selection import Selection
 from benchmarks.browser import BROWSER, opened
-from tests.spark.report.test_page import choose, click_middle, show, texts
+from tests.report.test_page import choose, click_middle, show, texts
 
+pytestmark = pytest.mark.slow
 PAIR = {"subject": "Россия", "object": "Турция"}
 YEAR = {"from": "2023-01-01", "to": "2023-12-31"}
 
