@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass
 from math import prod
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
@@ -37,7 +36,7 @@ class Limits:
 
 class Counted(NamedTuple):
     cells: pa.Table  # rank, topic, facets, stories
-    sample: pa.RecordBatch  # the facts to quote, with their ranks
+    sample: pa.Table  # the facts to quote, with their ranks
     totals: dict[str, dict[str, int]]  # of the topics and the stories, those left out included
 
 
@@ -46,10 +45,11 @@ def _facet_up_to(part: str) -> str:
     return f"facet // {prod([*FACET_SHAPE.values()][[*FACET_SHAPE].index(part) + 1 :])}"
 
 
+# Hashes stand for the ids, since numbers are several times as quick to sort. They also give a random order.
 _FACTS = f"""create or replace temp table facts as
-    select topic, facet, confidence, hash(unit) as story, doc_id, reprint
+    select topic, facet, confidence, hash(unit) as story, hash(doc_id) as document, reprint
     from (select *, {UNIT} as unit from attitudes_{{level}}) where selected
-    union all select topic, facet, confidence, hash(story), doc_id, reprint from tones_{{level}}"""
+    union all select topic, facet, confidence, hash(story), hash(doc_id), reprint from tones_{{level}}"""
 # A cell is the stories that have a topic at exactly the same facets. One of them stands for all.
 _CELLS = """create or replace temp table cells as
     with stories as (
@@ -72,14 +72,14 @@ _LISTED = """
     group by rank, topic, story, cells.stories order by topic, facets"""
 # Every edge gets a quote before any gets two. Within a topic and label, every period gets one, and then every source
 # in it, so that a point on a timeline has something to open. A topic's share grows as the root of its stories.
-_SUREST = "reprint, confidence desc, lot"
+_SUREST = "reprint, confidence desc, document"
+_MOST_NEEDED = "turn, stories desc, topic, label"
 _SAMPLE = f"""
     with candidates as (
-        select *, {_facet_up_to("label")} % {FACET_SHAPE["label"]} as label, hash(doc_id) as lot,
-            label = {LABELS.index("neu")} as is_neutral
+        select *, {_facet_up_to("label")} % {FACET_SHAPE["label"]} as label, label = {LABELS.index("neu")} as is_neutral
         from facts join kept using (topic)
         -- Most mentions are neutral and few of those are quoted, so they are thinned before the sorting.
-        where not is_neutral or lot % stories < {_NEUTRAL_CANDIDATES}
+        where not is_neutral or document % stories < {_NEUTRAL_CANDIDATES}
     ), by_place as (
         select *, row_number() over (partition by topic, label, {_facet_up_to("source")} order by {_SUREST}) as in_place
         from candidates qualify in_place <= {_QUOTES_A_PLACE} // if(is_neutral, {_NEUTRAL_DELAY}, 1)
@@ -90,10 +90,13 @@ _SAMPLE = f"""
     ), by_topic as (
         select *, row_number() over (partition by topic, label order by in_place, in_period, {_SUREST}) as in_topic
         from by_period
+    ), chosen as (
+        select topic, facet, confidence, story, document, stories, label,
+            if(is_neutral, in_topic * {_NEUTRAL_DELAY}, in_topic - 1) / sqrt(stories) as turn
+        from by_topic order by {_MOST_NEEDED} limit {{quotes}}
     )
-    select topic, facet, confidence, story, doc_id from by_topic
-    order by if(is_neutral, in_topic * {_NEUTRAL_DELAY}, in_topic - 1) / sqrt(stories), stories desc, topic, label
-    limit {{quotes}}"""
+    select row_number() over (order by {_MOST_NEEDED}) as rank, topic, chosen.facet, confidence, chosen.story, doc_id
+    from documents join chosen on hash(doc_id) = document"""
 
 
 def count_volume(database: DuckDBPyConnection) -> tuple[pa.Table, pa.Table]:
@@ -112,6 +115,4 @@ def count_topics(database: DuckDBPyConnection, level: str, limits: Limits) -> Co
     totals = {kind: {"topics": 0, "stories": 0} for kind in ("pairs", "entities")}
     for kind, topics, stories in database.sql("select kind, count(*), sum(stories) from sizes group by all").fetchall():
         totals[kind] = {"topics": topics, "stories": stories}
-    sample = pa.table(database.sql(_SAMPLE.format(**asdict(limits))))
-    columns = {name: sample[name].combine_chunks() for name in sample.column_names}
-    return Counted(pa.table(database.sql(_LISTED)), pa.record_batch(columns | {"rank": np.arange(len(sample))}), totals)
+    return Counted(pa.table(database.sql(_LISTED)), pa.table(database.sql(_SAMPLE.format(**asdict(limits)))), totals)

@@ -35,7 +35,7 @@ FACET_SHAPE = {
     "level": len(LEVELS),
 }
 
-DOCUMENT_FACTS = pa.schema({"facet": pa.int64(), "story": pa.string()})
+DOCUMENT_FACTS = pa.schema({"facet": pa.int64(), "story": pa.string(), "doc_id": pa.string()})
 FACTS = pa.schema(
     {
         "topic": pa.int64(),

@@ -66,12 +66,10 @@ def _fitted(summary: Summary, room: int) -> Page:
         return _pack(f"quotes-{level}", quotes_for_page(chosen, topics, facets))
 
     # Packing is slow, so a few whole documents first tell how many quotes will fit.
-    trial = quotes.take(pc.sort_indices(quotes["doc_id"])[:_TRIAL_QUOTES])
-    size = len(pack(trial)) * len(quotes) / max(len(trial), 1)
-    while True:
-        quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / size))) if size > max(room, 0) else quotes
-        if (size := len(packed := pack(quotes))) <= room or not len(quotes):
-            break
+    trial = quotes.filter(pc.is_in(quotes["doc_id"], pc.unique(quotes["doc_id"])[:: len(quotes) // _TRIAL_QUOTES + 1]))
+    quotes = quotes.slice(0, max(0, len(trial) * room // len(pack(trial))))
+    while len(packed := pack(quotes)) > room and len(quotes):
+        quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / len(packed))))
     pairs = int((counts["topics"]["subject"] != counts["topics"]["object"]).sum())
     return Page(packed_counts + packed, pairs, len(quotes))
 
@@ -90,5 +88,5 @@ def _title_tag(title: str) -> str:
 
 def _pack(name: str, content: dict[str, Any]) -> bytes:
     """Base64 has no character that HTML gives a meaning to."""
-    packed = b64encode(gzip.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 6, mtime=0))
+    packed = b64encode(gzip.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 5, mtime=0))
     return b'<script id="%b" type="text/plain">%b</script>' % (name.encode(), packed)

@@ -26,6 +26,7 @@ MAX_URL_CHARS = 2000
 CONTEXT_CHARS = 110
 _SAME_START = 3  # letters, by which a name is known in any case
 _SAME_ROLE = re.compile(rb"\x00+|\x01+|\x02+|\x03+")
+_CUT_WORD = re.compile(r"\S*")
 _ENDS = "subject", "object"
 
 QUOTES = pa.schema(
@@ -53,8 +54,8 @@ def quote_columns(view: View) -> list[str]:
 
 
 def quote(documents: pa.RecordBatch, codebook: Codebook, sample: pa.RecordBatch) -> pa.RecordBatch:
-    """`QUOTES` for those of the sampled facts that are of these documents."""
-    view, sample = codebook.view, sample.filter(pc.is_in(sample["doc_id"], documents["doc_id"]))
+    """`QUOTES` for sampled facts, whose documents are among these."""
+    view = codebook.view
     documents = view.documents(documents.filter(pc.is_in(documents["doc_id"], sample["doc_id"])))
     subjects, objects = map(codebook.name_array.take, split_topics(sample["topic"].to_numpy()))
     places = pc.index_in(sample["doc_id"], documents["doc_id"]).cast(pa.int64())
@@ -167,7 +168,7 @@ def _surroundings(mention: Span, field: str) -> list[Piece]:
     start, end = mention["start"], mention["end"]
     before, after = field[max(0, start - CONTEXT_CHARS) : start], field[end : end + CONTEXT_CHARS]
     if start > CONTEXT_CHARS:
-        before = re.sub(r"^\S*", "…", before, count=1)
+        before = _CUT_WORD.sub("…", before, 1)
     if end + CONTEXT_CHARS < len(field):
-        after = re.sub(r"\S*\Z", "…", after, count=1)
+        after = _CUT_WORD.sub("…", after[::-1], 1)[::-1]
     return [(PLAIN, before), (OBJECT, clip(field[start:end])), (PLAIN, after)]

@@ -114,11 +114,12 @@ def _count(store: Store, codebooks: Sequence[Codebook], limits: Limits) -> tuple
         return *count_volume(database), [count_topics(database, own.view.level, limits) for own in codebooks]
 
 
-def _quote(store: Store, codebooks: Sequence[Codebook], samples: Sequence[pa.RecordBatch]) -> list[pa.Table]:
+def _quote(store: Store, codebooks: Sequence[Codebook], samples: Sequence[pa.Table]) -> list[pa.Table]:
     quotes: list[list[pa.RecordBatch]] = [[] for _ in codebooks]
     for batch in _read("Quoting", store, [column for own in codebooks for column in quote_columns(own.view)]):
         for own, codebook, sample in zip(quotes, codebooks, samples, strict=True):
-            own.append(quote(batch, codebook, sample))
+            wanted = sample.filter(pc.is_in(sample["doc_id"], batch["doc_id"])).combine_chunks()
+            own += (quote(batch, codebook, facts) for facts in wanted.to_batches())
     return [pa.Table.from_batches(own, QUOTES) for own in quotes]
 
 

@@ -90,13 +90,13 @@ def _other_forms(names: list[str], shown: Mapping[StoredEntity, ShownEntity]) ->
 
 
 def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_facets: np.ndarray) -> dict[str, Any]:
-    """Quotes of one document lie together, so that a sentence which serves several topics packs into little."""
-    quotes = quotes.sort_by([("doc_id", "ascending"), ("rank", "ascending")])
-    _, firsts, documents = np.unique(quotes["doc_id"].to_numpy(), return_index=True, return_inverse=True)
-    listed = quotes.take(firsts)
+    """Quotes lie by source, day and document, where those that share a sentence or its subject pack into little."""
+    quotes = quotes.sort_by([(name, "ascending") for name in ("source", "day", "doc_id", "rank")])
+    documents = _numbered(quotes["doc_id"])
+    listed = quotes.select(["day", "url", "title", "source"]).filter(np.diff(documents, prepend=-1) > 0)
     return {
-        "documents": {name: listed[name].to_pylist() for name in ("day", "url", "title", "source")},
-        "story": np.unique(quotes["story"].to_numpy(), return_inverse=True)[1],
+        "documents": listed.to_pydict(),
+        "story": _numbered(quotes["story"]),
         "document": documents,
         "topic": topic_codes.searchsorted(quotes["topic"].to_numpy()),
         "facet": known_facets.searchsorted(quotes["facet"].to_numpy()),
@@ -104,3 +104,8 @@ def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_facets: np.
         "percent": [None if sure is None else int(sure * 100 + 1e-9) for sure in quotes["confidence"].to_pylist()],
         **{name: quotes[name].to_pylist() for name in ("roles", "pieces", "subject_name", "object_name")},
     }
+
+
+def _numbered(values: pa.ChunkedArray) -> np.ndarray:
+    """Each value's number, in the order in which they first come."""
+    return np.asarray(values.combine_chunks().dictionary_encode().indices)

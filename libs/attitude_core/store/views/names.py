@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,6 +26,7 @@ Joins = Mapping[tuple[str, str], str]  # the name that a stored name and type is
 
 ENTITY_FIELDS = ["name", "type", "country"]
 _COUNTED_AT_ONCE = 4_000_000
+_NAMES_CACHED = 200_000
 _MIRROR = re.compile(r"\A(?:(?:amp|m|www)\.)+(?=[\w-]+(?:\.[\w-]+)+\Z)", re.I)
 
 
@@ -41,16 +43,9 @@ def entity_rows(documents: pa.RecordBatch, level: Level) -> pa.RecordBatch:
     rows = pc.list_parent_indices(documents["entities"])
     # Only the rows of format 1, which kept no countries, have null for their weak findings.
     if level == "country" and (is_old := documents["weak_sentiments"].is_null().take(rows)).true_count:
-        attitudes = documents["attitudes"].flatten()
-        owners = pc.list_parent_indices(documents["attitudes"]).to_pylist()
-        parties = {
-            p for end in ("subject", "object") for p in zip(owners, attitudes.field(end).to_pylist(), strict=True)
-        }
-        old = zip(
-            *(column.filter(is_old).to_pylist() for column in (rows, columns["name"], columns["type"])), strict=True
-        )
-        countries = [_country_by_name(name, kind, (row, name) in parties) for row, name, kind in old]
-        columns["country"] = pc.replace_with_mask(columns["country"], is_old, pa.array(countries, pa.string()))
+        old = pa.record_batch({"row": rows, **columns}).filter(is_old)
+        countries = _countries_by_name(old, documents["attitudes"])
+        columns["country"] = pc.replace_with_mask(columns["country"], is_old, countries)
     return pa.record_batch({"row": rows, **columns})
 
 
@@ -59,11 +54,26 @@ def entity_keys(entities: pa.RecordBatch | pa.Table) -> pa.Array:
     return pc.binary_join_element_wise(*(entities[field] for field in ENTITY_FIELDS), "\0", null_handling="replace")
 
 
-def _country_by_name(name: str, kind: EntityType, is_party: bool) -> str | None:
+def _countries_by_name(entities: pa.RecordBatch, attitudes: pa.ListArray) -> pa.Array:
     """A capital stands for its country only where it holds an attitude or is the target of one."""
+    capitals = pa.array(seats())
+
+    def keys(rows: pa.Array, names: pa.Array) -> pa.Array:
+        return pc.add(pc.multiply(rows, len(capitals)), pc.index_in(names, capitals))
+
+    ends = (keys(pc.list_parent_indices(attitudes), attitudes.flatten().field(end)) for end in ("subject", "object"))
+    is_party = pc.is_in(keys(entities["row"], entities["name"]), pa.concat_arrays(ends), skip_nulls=True)
+    asked = pc.binary_join_element_wise(is_party.cast(pa.string()), entities["type"], entities["name"], " ")
+    distinct = asked.dictionary_encode()
+    return pa.array(map(_country_by_name, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
+
+
+@lru_cache(_NAMES_CACHED)
+def _country_by_name(key: str) -> str | None:
+    is_party, kind, name = key.split(" ", 2)
     if kind == "PER":
         return None
-    return seats().get(name) if name in BUILDINGS or (is_party and name in seats()) else own_country(name, kind)
+    return seats().get(name) if name in BUILDINGS or is_party == "true" else own_country(name, cast(EntityType, kind))
 
 
 def count_names(documents: Iterable[pa.RecordBatch], level: Level) -> Counter[StoredEntity]:
