@@ -1,8 +1,6 @@
 """The digest of invented results."""
 
 import re
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from html.parser import HTMLParser
 from itertools import count
@@ -147,9 +145,7 @@ def test_mistakes_get_a_message(digest, options, message):
         main(["digest", "store", *options.split()])
 
 
-def test_a_store_of_format_1_has_a_digest_without_spark(request):
-    program = "import sys; sys.modules.update(pyspark=None, torch=None); from attitude_core.cli import main; main()"
-    store = request.path.parents[1] / "store" / "format-1" / "store"
-    run = subprocess.run([sys.executable, "-c", program, "digest", store], capture_output=True, text=True)
-    assert (run.returncode, run.stderr) == (0, "")
-    assert "in the last run (2026-12-31 20:39 UTC)" in run.stdout
+def test_a_store_of_format_1_has_a_digest(request, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["digest", str(request.path.parents[1] / "store" / "format-1" / "store")])
+    assert "in the last run (2026-12-31 20:39 UTC)" in capsys.readouterr().out

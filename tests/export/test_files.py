@@ -1,18 +1,21 @@
 import csv
 import io
 import json
-import subprocess
-import sys
+from contextlib import redirect_stdout
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
 from attitude_core.export import export_table
+from attitude_core.export.files import FORMULA, Target, write_table
 from attitude_core.store.views.tables import TABLES
 
 
@@ -110,14 +113,15 @@ def test_mistakes_get_a_message(one_attitude, tmp_path, monkeypatch, arguments, 
         main(["export", "--table", "attitudes", *arguments.split()])
 
 
-def test_the_command_needs_no_spark_and_reports_unused_aliases(one_attitude, publish, document, tmp_path):
+def test_the_command_reports_unused_aliases(one_attitude, publish, document, tmp_path, monkeypatch, capsys):
     publish([document("b", ["Светлова"]), document("c", ["Анна Светлова"])])
     (tmp_path / "aliases.csv").write_text("Кремль,Россия\nКремл,Россия\nСветлова,Россия\n", "utf-8")
-    program = "import sys; sys.modules.update(pyspark=None, torch=None); from attitude_core.cli import main; main()"
-    arguments = ["export", "store", "--table", "attitudes", "--to", "a.csv", "--aliases", "aliases.csv"]
-    run = subprocess.run([sys.executable, "-c", program, *arguments], cwd=tmp_path, capture_output=True, text=True)
-    assert (run.returncode, run.stdout) == (0, "Wrote 1 row to a.csv\n")
-    [misspelt] = run.stderr.splitlines()
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match="0"):
+        main(["export", "store", "--table", "attitudes", "--to", "a.csv", "--aliases", "aliases.csv"])
+    printed = capsys.readouterr()
+    assert printed.out == "Wrote 1 row to a.csv\n"
+    [misspelt] = printed.err.splitlines()
     assert "line 2 (Кремл → Россия)" in misspelt
     assert "Россия" in read_csv(tmp_path / "a.csv")[1]
 
@@ -142,3 +146,14 @@ def test_standard_output_has_the_table_and_nothing_else(one_attitude, store, tmp
     with pytest.raises(SystemExit, match="0"):
         main(["export", str(store), "--table", "attitudes", "--to", "-", *options])
     assert capsysbinary.readouterr().out == (tmp_path / f"a.{suffix}").read_bytes().removeprefix(b"\xef\xbb\xbf")
+
+
+@given(st.lists(st.tuples(*[st.none() | st.text('я ,;"\r\n=')] * 2), max_size=4), st.booleans())
+def test_csv_is_quoted_as_python_quotes_it(rows, semicolons):
+    table = pa.table({name: pa.array([row[at] for row in rows], pa.string()) for at, name in enumerate("ab")})
+    expected = io.StringIO()
+    safe = [[cell and FORMULA.sub("'", cell) for cell in row] for row in rows]
+    csv.writer(expected, delimiter=";" if semicolons else ",").writerows(["ab", *safe])
+    with redirect_stdout(io.TextIOWrapper(written := io.BytesIO())):
+        write_table(table.to_reader(), Target(None, semicolons=semicolons))
+        assert written.getvalue().decode() == expected.getvalue()

@@ -3,11 +3,15 @@
 import csv
 from datetime import datetime
 
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from attitude_core.cli import main
 from attitude_core.export import export_table
 from attitude_core.export.selection import Selection
+from attitude_core.store.views.findings import find_rows
 from tests.export.conftest import finding, span
 
 COUNTRY = Selection(level="country")
@@ -129,3 +133,18 @@ def test_a_known_official_holds_no_attitude_toward_her_country_while_in_office(
     found = exported("attitudes", "doc_id", "object", selection=selection)
     assert sorted(name for name, target in found if target == "Франция") == shown
     assert sum(target == "Россия" for _, target in found) == 3
+
+
+_ROWS = st.lists(st.tuples(st.integers(0, 2), st.sampled_from("аб"), st.sampled_from("абв")), max_size=8)
+
+
+@given(_ROWS, _ROWS)
+def test_a_row_is_found_by_its_document_and_names(rows, wanted):
+    schema = pa.schema({"row": pa.int64(), "subject": pa.string(), "object": pa.string()})
+    batch, asked = (
+        pa.RecordBatch.from_pylist([dict(zip(schema.names, row, strict=True)) for row in own], schema)
+        for own in (rows, wanted)
+    )
+    for given_batch, own in ((asked, wanted), (batch, rows)):
+        found = find_rows(batch, ["subject", "object"], given_batch).to_pylist()
+        assert found == [rows.index(row) if row in rows else None for row in own]

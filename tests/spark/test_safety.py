@@ -113,6 +113,8 @@ def test_news_and_a_store_on_s3(s3_uri, tmp_path, capsys):
         assert exit_code(command, out) == 0
     assert exit_code("export", out, "--table", "documents", "--to", table) == 0
     assert json.loads(Location.parse(table).read_bytes())["url"] == article(1)["url"]
+    assert exit_code("report", out, "--to", s3_uri("отчёт.html")) == 0
+    assert Location.parse(s3_uri("отчёт.html")).read_bytes().startswith(b"<!doctype html>")
     kept = everything_in(Location.parse(out)) + "".join(capsys.readouterr())
     assert article(0)["text"] not in kept
     assert SECRET[-6:] not in kept

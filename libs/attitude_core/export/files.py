@@ -1,11 +1,9 @@
 """A table as a .csv, .xlsx, .jsonl or .parquet file, which appears only when it is whole, or on standard output."""
 
-import csv
-import io
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC
 from pathlib import Path, PurePosixPath
@@ -125,15 +123,13 @@ def _write_json_lines(table: pa.RecordBatchReader, file: BinaryIO) -> int:
 
 
 def _write_csv(table: pa.RecordBatchReader, file: BinaryIO, semicolons: bool) -> int:
-    def write(rows: Iterable[Iterable[Any]]) -> None:
-        text = io.StringIO()
-        csv.writer(text, delimiter=";" if semicolons else ",").writerows(rows)
-        file.write(text.getvalue().encode())
-
-    write([table.schema.names])
-    count = 0
+    """Arrow's own writer would quote all text, and Python's takes several times as long."""
+    separator, count = ";" if semicolons else ",", 0
+    file.write(f"{separator.join(table.schema.names)}\r\n".encode())
     for batch in _slices(table):
-        write(zip(*(_cells(column, decimal_comma=semicolons) for column in batch.columns), strict=True))
+        cells = (_cells(column, separator) for column in batch.columns)
+        lines = pc.binary_join_element_wise(*cells, separator, null_handling="replace").cast(pa.binary())
+        file.write(b"\r\n".join([*lines.to_pylist(), b""]))
         count += len(batch)
     return count
 
@@ -151,17 +147,21 @@ def _flat(column: pa.Array) -> pa.Array:
     return pc.struct_field(column, "text") if pa.types.is_struct(column.type) else column
 
 
-def _cells(column: pa.Array, decimal_comma: bool) -> list[Any]:
-    column = _flat(column)
-    if pa.types.is_floating(column.type):
-        numbers = column.cast(pa.string())
-        return (pc.replace_substring(numbers, ".", ",") if decimal_comma else numbers).to_pylist()
-    if not pa.types.is_string(column.type):
-        return _values(column.cast(pa.string()) if pa.types.is_boolean(column.type) else column)
-    values = column.to_pylist()
-    # An apostrophe at its start makes a cell text. A document's cells repeat in each of its rows.
-    safe = {value: FORMULA.sub("'", value) for value in set(values) if value}
-    return [safe.get(value) for value in values]
+def _cells(column: pa.Array, separator: str) -> pa.Array:
+    """A document's cells repeat in each of its rows, so each value is formatted once."""
+    column = _flat(column).dictionary_encode()
+    values = column.dictionary
+    if pa.types.is_timestamp(values.type):
+        texts = pa.array(_values(values), pa.string())
+    elif pa.types.is_string(values.type):
+        # An apostrophe at its start makes a cell text.
+        texts = pa.array((FORMULA.sub("'", text) for text in values.to_pylist()), pa.string())
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+        texts = pc.if_else(pc.match_substring_regex(texts, f'[{separator}"\r\n]'), quoted, texts)
+    else:
+        texts = values.cast(pa.string())
+        texts = pc.replace_substring(texts, ".", ",") if separator == ";" else texts
+    return texts.take(column.indices)
 
 
 def _values(column: pa.Array) -> list[Any]:

@@ -52,11 +52,14 @@ def read_columns(store: Store, columns: Sequence[str]) -> Iterator[pa.RecordBatc
 
 def read_among(store: Store, columns: Sequence[str], column: str, values: pa.Array) -> Iterator[pa.RecordBatch]:
     """The documents whose `column` has one of the values. Of a file that has none, only that column is read."""
-    for file in store.document_files() if len(values) else ():
-        share = Share(store.root, store.chunks, files=(file,))
-        if any(pc.is_in(batch[column], values).true_count for batch in read_columns(share, [column])):
-            for batch in read_columns(share, [*columns, column]):
-                yield batch.filter(pc.is_in(batch[column], values))
+
+    def has_any(file: tuple[Location, pa.Array]) -> bool:
+        batches = read_columns(Share(store.root, store.chunks, files=(file,)), [column])
+        return any(pc.is_in(batch[column], values).true_count for batch in batches)
+
+    files = tuple(filter(has_any, store.document_files())) if len(values) else ()
+    for batch in read_columns(Share(store.root, store.chunks, files=files), [*columns, column]):
+        yield batch.filter(pc.is_in(batch[column], values))
 
 
 def with_progress(title: str, total: int, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
