@@ -30,6 +30,12 @@ def cut(tmp_path_factory):
     return folder / "report.html", render.call_args.args[1]
 
 
+def test_a_lack_of_room_is_explained(cut, tmp_path):
+    too_little = patch.object(report, "database_settings", return_value={"memory_limit": "1MB"})
+    with too_little, pytest.raises(SystemExit, match=r"Out of Memory.*Add a filter"):
+        main(["report", str(cut[0].with_name("store")), "--to", str(tmp_path / "report.html")])
+
+
 def test_a_page_drops_sentences_and_then_pairs_to_fit(cut):
     summaries = cut[1]
     whole = report.render("store", summaries)

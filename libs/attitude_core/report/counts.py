@@ -1,6 +1,6 @@
 """From the facts of `report.facts` to as many counts and quotes as a page has room for.
 
-A store of any size must fit in `SETTINGS`, so every step is one that DuckDB can do on the disk. Gathering lists is not
+DuckDB gets little memory, so every step is one that DuckDB can do on the disk. Gathering lists is not
 such a step, and is left until only the page's own cells remain.
 """
 
@@ -14,11 +14,6 @@ from duckdb import DuckDBPyConnection
 from attitude_core.report.facts import FACET_SHAPE, LABELS, TOPIC_BITS
 from attitude_core.store.views.counting import UNIT
 
-SETTINGS: dict[str, str | int] = {
-    "memory_limit": "1GB",
-    "threads": min(pa.cpu_count(), 4),  # each needs memory of its own
-    "preserve_insertion_order": "false",
-}
 _QUOTES_A_PLACE = 40
 _NEUTRAL_DELAY = 4
 _NEUTRAL_CANDIDATES = 200
@@ -97,6 +92,12 @@ _SAMPLE = f"""
     )
     select row_number() over (order by {_MOST_NEEDED}) as rank, topic, chosen.facet, confidence, chosen.story, doc_id
     from documents join chosen on hash(doc_id) = document"""
+
+
+def database_settings(documents: int) -> dict[str, str | int]:
+    """A thread needs some 250 MB. In a very large store it needs more, to sort the stories of the largest topics."""
+    memory = f"{max(1000, documents // 5000)}MB"
+    return {"memory_limit": memory, "threads": min(pa.cpu_count(), 4), "preserve_insertion_order": "false"}
 
 
 def count_volume(database: DuckDBPyConnection) -> tuple[pa.Table, pa.Table]:

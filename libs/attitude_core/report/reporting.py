@@ -14,7 +14,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.export.selection import Resolved, Selection
 from attitude_core.io.atomic import atomic_write
 from attitude_core.io.location import Location
-from attitude_core.report.counts import SETTINGS, Counted, Limits, count_topics, count_volume
+from attitude_core.report.counts import Counted, Limits, count_topics, count_volume, database_settings
 from attitude_core.report.facts import ATTITUDE_FACTS, DOCUMENT_FACTS, FACTS, MAX_SOURCES, Codebook, fitting_period
 from attitude_core.report.page import MAX_BYTES, render
 from attitude_core.report.quotes import QUOTES, quote, quote_columns
@@ -110,7 +110,8 @@ def _count(store: Store, codebooks: Sequence[Codebook], limits: Limits) -> tuple
         tables[f"tones_{own.view.level}"] = FACTS, own.tones
     batches = _read("Counting stories", store, [column for own in codebooks for column in own.columns])
     facts = ((name, make(batch)) for batch in batches for name, (_, make) in tables.items())
-    with database_of({name: schema for name, (schema, _) in tables.items()}, facts, **SETTINGS) as database:
+    schemas = {name: schema for name, (schema, _) in tables.items()}
+    with database_of(schemas, facts, **database_settings(sum(store.models.values()))) as database:
         return *count_volume(database), [count_topics(database, own.view.level, limits) for own in codebooks]
 
 

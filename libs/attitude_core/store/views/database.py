@@ -8,6 +8,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from attitude_core.errors import AttitudesError
+
 
 @contextmanager
 def database_of(
@@ -25,4 +27,8 @@ def database_of(
                 writers[name].write_batch(batch.select(schemas[name].names).cast(schemas[name]))
         for name in schemas:
             database.read_parquet(f"{folder}/{name}.parquet").create_view(name)
-        yield database
+        try:
+            yield database
+        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
+            cause = str(error).partition("\n")[0]
+            raise AttitudesError(f"{cause}. Add a filter, or set TMPDIR to a folder with more room.") from error
