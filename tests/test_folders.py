@@ -25,18 +25,23 @@ def contents(uri):
 
 def test_a_folder_is_kept_until_the_new_one_is_in_place(uri, monkeypatch):
     root = Location.parse(uri)
-    target, staged = filled(root / "f", marker="1", old="a"), filled(root / "new", marker="2", new="b")
+    target = filled(root / "f", marker="1", old="a")
     address = "/f?".join(uri.split("?")) if "?" in uri else f"{uri}/f"
+
+    def replace():
+        with atomic.atomic_folder(target, "marker") as staged:
+            filled(staged, marker="2", new="b")
 
     def fail(*_):
         raise OSError("no space")
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="no space"):
         patch.setattr(atomic, "publish", fail)
-        atomic.republish(staged, target, "marker", root / "aside")
+        replace()
     assert contents(address) == {"marker": "1", "old": "a"}
-    assert atomic.republish(staged, target, "marker", root / "aside")
+    replace()
     assert contents(address) == {"marker": "2", "new": "b"}
+    assert root.names() == ["f"]
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from uuid import uuid4
 import pyarrow as pa
 from pyarrow.fs import LocalFileSystem, copy_files
 
+from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 
 # Spark and Arrow pass over names that start with an underscore.
@@ -23,17 +24,6 @@ def atomic_file(target: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as scratch:
         yield (staged := Path(scratch, target.name))
         staged.replace(target)
-
-
-@contextmanager
-def atomic_folder(target: Path) -> Iterator[Path]:
-    """Gives an empty folder to fill. It takes the place of `target`, with all in it, if the block ends well."""
-    target = target.resolve()
-    with atomic_file(target) as staged:
-        staged.mkdir()
-        yield staged
-        if target.exists():
-            target.rename(staged.with_name(f"{target.name}.old"))
 
 
 @contextmanager
@@ -102,7 +92,19 @@ def publish(staged: Location, target: Location, marker: str) -> bool:
     return (target / marker).read_bytes() == content
 
 
-def republish(staged: Location, target: Location, marker: str, aside: Location) -> bool:
+@contextmanager
+def atomic_folder(target: Location, marker: str) -> Iterator[Location]:
+    """Gives an empty folder, which is published in place of `target` if the block ends well. Its parent is scratch."""
+    scratch = target.parent / f"{UNFINISHED_PREFIX}{uuid4().hex}"
+    try:
+        yield (staged := (scratch / "new").create())
+        if not _replace(staged, target, marker, scratch / "old"):
+            raise AttitudesError(f"Another run wrote {target} at the same time. What it wrote stays.")
+    finally:
+        scratch.delete()
+
+
+def _replace(staged: Location, target: Location, marker: str, aside: Location) -> bool:
     """As `publish`, in place of what is there. That waits in `aside`, and comes back if the new folder fails."""
     try:
         if target.renames_folders and target.exists():

@@ -7,6 +7,7 @@ from typing import Any
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.atomic import atomic_folder
+from attitude_core.io.location import Location
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "model"
@@ -58,9 +59,9 @@ def write(folder: Path, weights: bytes, name: str, **fields: Any) -> None:
     """Until the new model is whole, the folder holds the old one."""
     check_writable(folder)
     manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
-    with atomic_folder(folder) as staged:
+    with atomic_folder(Location.parse(folder.resolve()), MANIFEST) as staged:
         (staged / WEIGHTS).write_bytes(weights)
-        (staged / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        (staged / MANIFEST).write_bytes(f"{json.dumps(manifest, indent=2, ensure_ascii=False)}\n".encode())
 
 
 def weights_hash(folder: Path) -> str:

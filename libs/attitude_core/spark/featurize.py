@@ -15,7 +15,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.features import table
 from attitude_core.features.lexical import frame_matcher
 from attitude_core.garbage import gc_frozen
-from attitude_core.io.atomic import UNFINISHED_PREFIX, republish
+from attitude_core.io.atomic import atomic_folder
 from attitude_core.io.location import Location
 from attitude_core.papers.vectors import VECTORS, WordVectors, vector_table
 from attitude_core.sources.corpora.catalogue import Part, open_corpus
@@ -43,11 +43,10 @@ def featurize(
     frames = tuple(read_frames())
     word_vectors = _load_vectors(vectors) if vectors else None
 
-    scratch = (target.parent / f"{UNFINISHED_PREFIX}{uuid4().hex}").create()
-    try:
+    with atomic_folder(target, table.MANIFEST) as staged:
+        scratch = staged.parent
         with spark_session("attitudes featurize", master) as spark, stage(spark, f"Featurizing {', '.join(counts)}."):
             parts = map_tasks(spark, tasks, partial(_write_part, scratch, frames), _WRITTEN).collect()
-        staged = (scratch / "new").create()
         for number, part in enumerate(parts):
             (scratch / part.file).move(staged / f"part-{number:05d}.parquet")
             counts[part.corpus] += part.rows
@@ -55,10 +54,6 @@ def featurize(
         if word_vectors:
             manifest["vectors"] = _store_vectors(word_vectors, staged)
         (staged / table.MANIFEST).write_bytes(json.dumps(manifest, indent=2, ensure_ascii=False).encode())
-        if not republish(staged, target, table.MANIFEST, scratch / "old"):
-            raise AttitudesError(f"Another run wrote {target} at the same time. Its features stay.")
-    finally:
-        scratch.delete()
     return counts
 
 
