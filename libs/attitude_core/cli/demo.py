@@ -24,16 +24,14 @@ def demo(
 
     from attitude_core.report.reporting import ReportSettings, write_report
     from attitude_core.spark.score import ScoreSettings, score
-    from attitude_core.spark.session import spark_session
     from attitude_core.store import Store
 
     say = partial(typer.echo, err=True)
     say("Starting Spark.")
-    with spark_session("attitudes demo"):
-        # An earlier demo may have had another bundled model.
-        run = score([str(SAMPLE)], store, ScoreSettings(rescore=True), say)
-        if run.problems:
-            raise AttitudesError(f"The sample was not scored in full: {' '.join(run.problems)}")
+    # An earlier demo may have had another bundled model.
+    run = score([str(SAMPLE)], store, ScoreSettings(rescore=True), say)
+    if run.problems:
+        raise AttitudesError(f"The sample was not scored in full: {' '.join(run.problems)}")
     _print_attitudes(Store.open(store))
     write_report(store, page, ReportSettings(title=TITLE))
     typer.echo("\nFor your own news: attitudes score NEWS --out STORE, then attitudes report STORE --to report.html")
