@@ -147,7 +147,7 @@ def _mentions(documents: pa.RecordBatch, view: View, wanted: pa.RecordBatch) -> 
     entities = with_columns(entities, spans=documents["entities"].flatten().field("mentions"))
     ends = pa.concat_batches([wanted.select(["row", end]).rename_columns(["row", "entity"]) for end in _ENDS])
     needed = entities.filter(find_rows(ends, ["entity"], entities).is_valid()).select(["row", "entity", "spans"])
-    mentions = defaultdict(list)
+    mentions: defaultdict[tuple[int, str], list[Span]] = defaultdict(list)
     for row, name, spans in zip(*needed.to_pydict().values(), strict=True):
         mentions[row, name] += spans
     return mentions
