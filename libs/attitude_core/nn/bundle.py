@@ -56,13 +56,14 @@ def check_takes_background(folder: Path) -> None:
 
 def write(folder: Path, weights: bytes, name: str, **fields: Any) -> None:
     """Until the new model is whole, the folder holds the old one."""
-    from attitude_core.io.atomic import atomic_folder  # It loads Arrow, which `extract` can do without.
+    from attitude_core.io.atomic import atomic_folder  # These load Arrow, which `extract` can do without.
+    from attitude_core.io.location import Location
 
     check_writable(folder)
     manifest = {"format_version": FORMAT_VERSION, "name": name, **fields}
-    with atomic_folder(folder) as staged:
+    with atomic_folder(Location.parse(folder.resolve()), MANIFEST) as staged:
         (staged / WEIGHTS).write_bytes(weights)
-        (staged / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        (staged / MANIFEST).write_bytes(f"{json.dumps(manifest, indent=2, ensure_ascii=False)}\n".encode())
 
 
 def weights_hash(folder: Path) -> str:

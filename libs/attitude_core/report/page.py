@@ -11,6 +11,7 @@ from string import Template
 from typing import Any, NamedTuple
 
 import orjson
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from attitude_core.report.summary import Summary, counts_for_page, quotes_for_page
@@ -22,6 +23,7 @@ SCRIPTS = (
 )
 # The counts may take this share of the room, and the quotes take the rest.
 _COUNTS_SHARE = 0.6
+_TRIAL_QUOTES = 3_000
 _HEAD_BYTES = 4096
 
 
@@ -59,7 +61,14 @@ def _fitted(summary: Summary, room: int) -> Page:
 
     room -= len(packed_counts)
     quotes = summary.quotes.filter(pc.is_in(summary.quotes["topic"], pc.unique(cells["topic"]))).sort_by("rank")
-    while len(packed := _pack(f"quotes-{level}", quotes_for_page(quotes, topics, facets))) > room and len(quotes):
+
+    def pack(chosen: pa.Table) -> bytes:
+        return _pack(f"quotes-{level}", quotes_for_page(chosen, topics, facets))
+
+    # Packing is slow, so a few whole documents first tell how many quotes will fit.
+    trial = quotes.filter(pc.is_in(quotes["doc_id"], pc.unique(quotes["doc_id"])[:: len(quotes) // _TRIAL_QUOTES + 1]))
+    quotes = quotes.slice(0, max(0, len(trial) * room // len(pack(trial))))
+    while len(packed := pack(quotes)) > room and len(quotes):
         quotes = quotes.slice(0, max(0, int(len(quotes) * 0.95 * room / len(packed))))
     pairs = int((counts["topics"]["subject"] != counts["topics"]["object"]).sum())
     return Page(packed_counts + packed, pairs, len(quotes))
@@ -79,5 +88,5 @@ def _title_tag(title: str) -> str:
 
 def _pack(name: str, content: dict[str, Any]) -> bytes:
     """Base64 has no character that HTML gives a meaning to."""
-    packed = b64encode(gzip.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 6, mtime=0))
+    packed = b64encode(gzip.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 5, mtime=0))
     return b'<script id="%b" type="text/plain">%b</script>' % (name.encode(), packed)

@@ -28,19 +28,17 @@ class Summary:
     """
 
     codebook: Codebook
-    types: Mapping[str, str]  # of every entity, in the order of their numbers
+    types: Mapping[str, str]  # of every entity
     shown: Mapping[StoredEntity, ShownEntity]
     documents: pa.Table  # facet, documents
     stories: pa.Table  # facets, stories: the cells of all documents
-    cells: pa.Table  # rank, topic, facets, stories
+    cells: pa.Table  # rank, topic, facets, stories, in the order of topics and facets
     quotes: pa.Table  # as `quotes.QUOTES`
     about: dict[str, Any]  # what the page only prints
 
 
 def counts_for_page(summary: Summary, cells: pa.Table) -> tuple[dict[str, Any], np.ndarray, np.ndarray]:
     """Columns of small numbers, which pack well and are quick to scan, and the topics and facets that they number."""
-    cells = cells.append_column("first", pc.list_element(cells["facets"], 0))
-    cells = cells.sort_by([("topic", "ascending"), ("first", "ascending")])
     topics, sizes = np.unique(cells["topic"].to_numpy(), return_counts=True)
     # The cells of all stories follow those of the topics.
     lists, stories = ([table[name] for table in (cells, summary.stories)] for name in ("facets", "stories"))
@@ -52,8 +50,7 @@ def counts_for_page(summary: Summary, cells: pa.Table) -> tuple[dict[str, Any], 
     named |= {MAX_SOURCES: "Other sources", MAX_SOURCES + 1: "No source"}
     subjects, objects = split_topics(topics)
     numbers = np.union1d(subjects, objects)
-    all_names = list(summary.types)
-    forms = _other_forms([all_names[number] for number in numbers.tolist()], summary.shown)
+    forms = _other_forms([summary.codebook.names[number] for number in numbers.tolist()], summary.shown)
     counts = {
         "about": summary.about,
         "by": summary.codebook.by,
@@ -93,15 +90,13 @@ def _other_forms(names: list[str], shown: Mapping[StoredEntity, ShownEntity]) ->
 
 
 def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_facets: np.ndarray) -> dict[str, Any]:
-    """Quotes of one document lie together, so that a sentence which serves several topics packs into little."""
-    quotes = quotes.sort_by([("doc_id", "ascending"), ("rank", "ascending")])
-    _, firsts, documents = np.unique(quotes["doc_id"].to_numpy(), return_index=True, return_inverse=True)
-    listed = quotes.take(firsts)
+    """Quotes lie by source, day and document, where those that share a sentence or its subject pack into little."""
+    quotes = quotes.sort_by([(name, "ascending") for name in ("source", "day", "doc_id", "rank")])
+    documents = _numbered(quotes["doc_id"])
+    listed = quotes.select(["day", "url", "title", "source"]).filter(np.diff(documents, prepend=-1) > 0)
     return {
-        "documents": {
-            **{name: listed[name].to_pylist() for name in ("day", "url", "title", "source")},
-        },
-        "story": np.unique(quotes["story"].to_numpy(), return_inverse=True)[1],
+        "documents": listed.to_pydict(),
+        "story": _numbered(quotes["story"]),
         "document": documents,
         "topic": topic_codes.searchsorted(quotes["topic"].to_numpy()),
         "facet": known_facets.searchsorted(quotes["facet"].to_numpy()),
@@ -109,3 +104,8 @@ def quotes_for_page(quotes: pa.Table, topic_codes: np.ndarray, known_facets: np.
         "percent": [None if sure is None else int(sure * 100 + 1e-9) for sure in quotes["confidence"].to_pylist()],
         **{name: quotes[name].to_pylist() for name in ("roles", "pieces", "subject_name", "object_name")},
     }
+
+
+def _numbered(values: pa.ChunkedArray) -> np.ndarray:
+    """Each value's number, in the order in which they first come."""
+    return np.asarray(values.combine_chunks().dictionary_encode().indices)
