@@ -40,10 +40,9 @@ class Doc:
         """The network's input. With `names_only`, an adjective or a demonym is an ordinary word."""
         links = [link for link in self.links if link.form in NAME_FORMS] if names_only else self.links
         starts, numbers = self.term_offsets[:-1], self.entities
-        mentions = np.array(
-            [(link.mention.first, numbers[link.entity], *_traits(*link[1:])) for link in links], MENTION
-        )
-        mentions["term"] = starts.searchsorted(mentions["term"])
+        mentions = np.frombuffer(bytearray().join([_record(*link[1:]) for link in links]), MENTION)
+        mentions["term"] = starts.searchsorted([link.mention.first for link in links])
+        mentions["entity"] = [numbers[link.entity] for link in links]
         sentences, words = starts.searchsorted(self.tokens.bounds), np.array(self.tokens.words, object)[starts]
         words[mentions["term"]] = [link.text for link in links]
         codes = mask_names(self.tokens.codes[starts], sentences, mentions)
@@ -63,9 +62,10 @@ class Doc:
 
 
 @cached
-def _traits(text: str, entity: Identity, form: str) -> tuple[int, ...]:
-    """The fields of a MENTION record after `term` and `entity`."""
+def _record(text: str, entity: Identity, form: str) -> bytes:
+    """A MENTION record, but for its `term` and `entity`."""
     person = entity.type == "PER"
     cases = possible_cases(text, person) if form in NAME_FORMS else 0
     genders = max(candidates(text, True), key=lambda option: max(option.case_weights)).genders if person else 0
-    return ENTITY_TYPES.index(entity.type), FORMS.index(form), cases, genders, country_hash(entity.country)
+    traits = ENTITY_TYPES.index(entity.type), FORMS.index(form), cases, genders, country_hash(entity.country)
+    return np.array((0, 0, *traits), MENTION).tobytes()

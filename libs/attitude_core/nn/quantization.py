@@ -14,7 +14,7 @@ from onnxscript import ir, rewriter
 from attitude_core.runtime import load_runtime
 
 _LEAST_WEIGHTS = 4000  # A smaller layer gives logits, which need their digits, and it costs little.
-_LEAST_TABLE = 16_000  # A table is quantized only to save space.
+_LEAST_TABLE = 6000  # A table is quantized only to save space.
 
 
 def quantized(graph: onnx.ModelProto, samples: Sequence[Mapping[str, np.ndarray]]) -> onnx.ModelProto:

@@ -27,6 +27,7 @@ WORD, CAPITAL, ALL_CAPITALS, STOP, NEWLINE, MIXED_SCRIPT, RUSSIAN, UNKNOWN, FORE
 )
 
 _ALPHABET = {letter: number for number, letter in enumerate("абвгдежзийклмнопрстуфхцчшщъыьэюя", 1)}
+USED_ENDINGS = RESERVED_ENDINGS + (len(_ALPHABET) + 1) ** 2
 _PLAIN_WORD = re.compile(f"[А-яЁё][а-яё]{{1,{LONGEST_WORD - 1}}}")
 _CYRILLIC = re.compile("[а-яё]")
 # Letters of Ukrainian, Belarusian, Serbian, Kazakh and their kin, and Bulgarian's hard sign as a vowel.

@@ -29,7 +29,7 @@ from attitude_core.nn.onnx_network import SOURCE, network_inputs
 from attitude_core.nn.quantization import quantized
 from attitude_core.nn.terms import join
 from attitude_core.records import Article
-from attitude_core.text.words import ROW_BITS
+from attitude_core.text.words import ROW_BITS, USED_ENDINGS
 
 _ENCODERS = {"arcs", "context", "convolutions"}
 _SAMPLE = bundle.DEFAULT_MODEL.with_name("sample") / "invented-news.jsonl"
@@ -53,6 +53,7 @@ def export(folder: Path) -> None:
             f"and no encoders but {', '.join(sorted(_ENCODERS))}."
         )
     network = TorchModel.load(folder).networks[0].requires_grad_(False)
+    network.embeddings.endings.weight.data = network.embeddings.endings.weight[:USED_ENDINGS].clone()
     lines = map(orjson.loads, _SAMPLE.read_bytes().splitlines())
     docs = Pipeline(network.config.syntax)([Article(line["title"], line["text"]) for line in lines])
     terms = join([doc.terms(names_only=not network.config.syntax) for doc in docs])
