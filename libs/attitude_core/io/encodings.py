@@ -1,6 +1,8 @@
 """Telling how a text file is encoded, and whether what came out reads as text."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 import charset_normalizer
 
@@ -8,10 +10,12 @@ from attitude_core.io.faults import has_surrogates
 
 HEAD_BYTES = 2**16
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-# On a short text the library rates these alike. Of those that read as text, the more usual is taken.
-_ONE_BYTE = ["cp1251", "mac_cyrillic", "koi8_r", "cp866"]
+# Libraries mistake these for each other on a headline, so the dictionary decides. In a tie the first is taken.
+_NARROW = ["cp1251", "mac_cyrillic", "koi8_r", "cp866", "iso8859_5", "utf_8"]
 _CYRILLIC = re.compile("[а-яА-Я]")
-_ASCII = re.compile(r"[\x00-\x7f]{4,}")
+# A wrong encoding leaves the tails of words after odd signs, as in „евушка.
+_WHOLE_WORD = re.compile(r"(?<![^\0-\x7f«])(?:[А-ЯЁа-яё][а-яё]+|[А-ЯЁ]{2,}|(?i:[авикосуя]))(?![^\0-\x7f\xa0»…])")
+_ODD_SIGN = re.compile(r"[^\0-\x7f\xa0«»“”–—…№€]")
 # UTF-8 read as cp1251, cp866, Latin-1 or Mac Cyrillic; cp1251 read as Latin-1; KOI8-R read as cp1251.
 _GARBLED_START = re.compile(
     r"[\x00-\x7f]*+.{0,8}?(?:(?:[РС][^\x00-\x7fА-я]){3}|(?:[╨╤ÐÑ].){4}|(?:[–—][^\s\d–—]){4}"
@@ -29,23 +33,27 @@ _WRONG_LETTER = re.compile(
 _COMMON_LETTERS, _RARE_LETTERS = "оеаинтсрвл", "бйжфхцщъэю"
 
 
-def detect_encoding(head: bytes) -> str:
-    """The encoding of a file that begins with `head`. Only those that Russian text is saved in are considered."""
+def detect_encoding(head: bytes, declared: Sequence[str] = ()) -> str:
+    """The encoding of a file that begins with `head`: one that Russian text is saved in, or one that it declares."""
     # A sample that is cut within a character would rule out the true encoding.
     cuts = (end for end in range(HEAD_BYTES - 4, 0, -4) if head[end : end + 2].isascii())
     sample = head[: next(cuts, None)]
     # In UTF-16, the high byte of a Latin letter is 0, and that of a Cyrillic one is 4.
     if len(re.findall(rb"[\0\4][^\0\4]", sample[:400])) > len(sample[:400]) / 8:
         match = charset_normalizer.from_bytes(sample, cp_isolation=_WIDE).best()
-    elif has_surrogates(sample.decode(errors="surrogateescape")):
-        match = min(charset_normalizer.from_bytes(sample, cp_isolation=_ONE_BYTE), key=_doubt, default=None)
-    else:
-        match = None
-    return match.encoding if match else "utf_8"
+        return match.encoding if match else "utf_8"
+    if has_surrogates(sample.decode(errors="surrogateescape")):
+        return max([*declared, *_NARROW], key=lambda encoding: _likeness(sample.decode(encoding, "replace")))
+    return "utf_8"
 
 
-def _doubt(match: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
-    return is_garbled(_ASCII.sub(" ", str(match))), _ONE_BYTE.index(match.encoding)
+def _likeness(text: str) -> tuple[int, int]:
+    """The letters in known Russian words and then, for a text of rare names, how little is no word at all."""
+    from attitude_core.morphology.analyzer import in_dictionary  # most files are UTF-8, and need no dictionary
+
+    words = Counter(map(str.lower, _WHOLE_WORD.findall(text)))
+    known = sum(len(word) * count for word, count in words.items() if len(word) > 1 and in_dictionary(word))
+    return known, -len(_ODD_SIGN.findall(_WHOLE_WORD.sub("", text)))
 
 
 def is_garbled(text: str) -> bool:

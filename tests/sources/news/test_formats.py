@@ -42,6 +42,13 @@ def tarred(members, mode="w"):
     return buffer.getvalue()
 
 
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
 def workbook(**sheets):
     book = Workbook(write_only=True)
     for name, rows in sheets.items():
@@ -57,6 +64,14 @@ def test_rare_encodings_are_read_or_rejected_and_never_garbled(read, encoding):
     assert shown(read("a.csv", f"text\n{ONE}\n{TWO}\n".encode(encoding)), "text") == [(ONE,), (TWO,)]
     garbled = f"{ONE} {TWO}".encode(encoding).decode("cp1251", "ignore")
     assert shown(read("a.jsonl", json.dumps({"text": garbled}))) == ["bad encoding"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "mac-cyrillic", "koi8-r", "cp866", "iso8859-5"])
+@pytest.mark.parametrize(
+    "headline", ["ЕС предложил помощь", "Девушка спасла кота", "ВЫШЕЛ НОВЫЙ IPAD", "Google продаст завод", "Карни ушёл"]
+)
+def test_one_headline_is_enough_to_tell_the_encoding(read, encoding, headline):
+    assert shown(read("a.txt", headline.encode(encoding)), "text") == [(headline,)]
 
 
 @pytest.mark.parametrize("text", ["США ОСУДИЛИ ИРАН ЗА ПУСК РАКЕТЫ", "„Ведомости“ — о сербе Ђорђе", "цб поднял ставку"])
@@ -90,6 +105,13 @@ def test_a_row_that_holds_names_of_columns_is_no_header(read):
 def test_every_layout_of_pandas(read, orient, index):
     records = read("a.json", FRAME.set_axis(index).to_json(orient=orient, date_format="iso"))
     assert shown(records, "title", "text", "date") == [("Спор", ONE, MOMENT), ("", TWO, MOMENT)]
+
+
+def test_columns_as_lists_and_a_column_named_like_a_list_of_records(read):
+    lists = json.dumps({"title": ["А", "Б"], "text": [ONE, TWO]})
+    assert shown(read("a.json", lists), "title", "text") == [("А", ONE), ("Б", TWO)]
+    assert shown(read("a.json", json.dumps({"title": ["А"], "text": [ONE, TWO]})), "text") == [(f"{ONE}\n{TWO}",)]
+    assert shown(read("a.json", pd.DataFrame({"news": 1, "text": [ONE, TWO]}).to_json()), "text") == [(ONE,), (TWO,)]
 
 
 @settings(max_examples=30)
@@ -142,7 +164,7 @@ def test_a_record_that_begins_with_objects_is_no_table(read):
     assert shown(read("a.json", f"{record}\n{record}"), "text", "source") == [(ONE, "Вестник")] * 2
 
 
-MEMBERS = {"./x/a.jsonl": LINES, "x/._a.jsonl": b"\0", "x/lists/other_data.json": b'{"about": 1}'}
+MEMBERS = {"../x/a.jsonl": LINES, "x/._a.jsonl": b"\0"}
 PACKED = {
     "a.jsonl.xz": lzma.compress(LINES),
     "a.jsonl.zst": zstd(LINES[:20]) + zstd(LINES[20:]),
@@ -151,6 +173,7 @@ PACKED = {
     "a.tar.bz2": tarred(MEMBERS, "w:bz2"),
     "a.tar.xz": tarred({"a.jsonl.gz": gzip.compress(LINES)}, "w:xz"),
     "a.tar.zst": zstd(tarred({"a.xlsx": workbook(news=[["text"], [ONE], [TWO]])})),
+    "a.xls": workbook(news=[["text"], [ONE], [TWO]]),
     "a.parquet.zst": zstd(FRAME.to_parquet()),
 }
 
@@ -167,12 +190,19 @@ def test_a_file_that_unpacks_without_end_is_stopped(read, monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100_000)
     monkeypatch.setattr(limits, "MAX_UNPACKED_RATIO", 1)
     members = {f"{number}.jsonl": b" " * 60_000 for number in range(5)}
-    with zipfile.ZipFile(zipped := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for member, content in members.items():
-            archive.writestr(member, content)
-    packed = {"a.jsonl.xz": lzma.compress(b" " * 300_000), "a.tgz": tarred(members, "w:gz")}
+    packed = {"a.jsonl.xz": lzma.compress(b"\n" * 30_000), "a.tgz": tarred(members, "w:gz")}
     with pytest.raises(AttitudesError, match="unpacks to over"):
-        read(name, packed.get(name, zipped.getvalue()))
+        read(name, packed.get(name, zipped(members)))
+
+
+@pytest.mark.parametrize("pack", [tarred, zipped])
+def test_attachments_are_passed_over_in_an_archive_as_in_a_folder(read, pack):
+    export = {"type": "public_channel", "id": 5, "messages": [{"id": 1, "type": "message", "text": ONE}]}
+    private = dict.fromkeys(["x/files/a.txt", "x/chats/1/b.txt", "x/lists/other_data.json"], "Мой пароль".encode())
+    members = private | {"x/result.json": json.dumps(export).encode(), "files/a.txt": TWO.encode()}
+    assert shown(read("a", pack(members)), "text") == [(ONE,), (TWO,)]
+    with pytest.raises(AttitudesError, match="only files that are passed over, such as _old/a"):
+        read("a", pack({"_old/a.jsonl": LINES}))
 
 
 def test_every_sheet_with_news_is_read(read):
@@ -209,6 +239,23 @@ def test_rss(read, encoding):
     ]
 
 
+@pytest.mark.parametrize(("declared", "true"), [("utf-8", "koi8-r"), ("windows-1251", "utf-8"), ("none", "cp1251")])
+def test_a_feed_that_was_saved_again_in_another_encoding(read, declared, true):
+    assert read("a.rss", RSS.format(declared).encode(true))[0].text == ONE
+
+
+def test_a_damaged_letter_costs_one_item_of_a_feed(read):
+    content = RSS.format("utf-8").encode().replace("Турцию".encode(), "Турцию".encode()[:-1])
+    assert shown(read("a.rss", content), "text") == ["bad encoding", (f"<p>{TWO}</p>",)]
+
+
+@pytest.mark.parametrize("tag", ["yandex:full-text", "fulltext", "turbo:content", "description"])
+def test_the_text_of_an_item_may_have_tags_and_is_never_a_caption(read, tag):
+    item = f"<item><{tag}><p>{ONE}</p></{tag}><media:description>{TWO * 3}</media:description></item>"
+    content = f'<rss xmlns:media="http://search.yahoo.com/mrss/"><channel>{item}</channel></rss>'
+    assert shown(read("a.rss", content), "text") == [(f"<p>{ONE}</p>",)]
+
+
 def test_atom(read):
     content = f"""<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="https://a.example/1"/>
     <updated>2024-05-13T11:30:00Z</updated><summary>Кратко</summary><content>{ONE}</content></entry></feed>"""
@@ -230,6 +277,22 @@ def test_a_saved_page_gives_its_article_alone(read, encoding):
     assert shown(read("a.html", page.encode(encoding)), "title", "text", "url", "date") == [
         ("Спор двух стран", f"{body}\n{TWO} {body}\n{body} {TWO}", "https://a.example/1", MOMENT)
     ]
+
+
+def test_a_page_that_is_no_whole_article_is_not_stored_as_one(read):
+    shell = '<html><body><a href="/">Главная</a><noscript>Включите JavaScript</noscript></body></html>'
+    assert shown(read("a.html", shell)) == ["empty"]
+    with pytest.raises(AttitudesError, match="cut short"):
+        read("a.html", f"<html><body><p>{ONE}</p><p>{TWO[:9]}")
+    with pytest.raises(AttitudesError, match="is a table of news"):
+        read("a.html", FRAME.to_html())
+
+
+def test_a_page_is_known_by_where_it_was_saved_from_if_it_declares_the_front_page(read):
+    head = (
+        '<!-- saved from url=(0019)https://a.example/1 --><html><head><link rel="canonical" href="https://a.example/">'
+    )
+    assert shown(read("a.html", f"{head}</head><body><p>{ONE}</p></body></html>"), "url") == [("https://a.example/1",)]
 
 
 def test_what_telegram_and_browsers_save_beside_the_news_is_passed_over(tmp_path):

@@ -59,6 +59,12 @@ def find_columns(names: Iterable[str], options: ReadOptions) -> Columns:
     return Columns(*map(find, Columns._fields))
 
 
+def is_news_header(names: Iterable[str], options: ReadOptions) -> bool:
+    """One known name alone may be a word of prose."""
+    columns = find_columns(names, options)
+    return bool(columns.text) and len(columns.names()) > 1
+
+
 def missing_role(columns: Columns, options: ReadOptions) -> str | None:
     return next((role for role in ("text", *_chosen(options)) if not getattr(columns, role)), None)
 

@@ -79,7 +79,7 @@ def _parse(value: Any, order: DateOrder | None) -> datetime | None:
     if isinstance(value, date):
         return datetime.combine(value, time())
     if isinstance(value, dict) and len(value) == 1:  # MongoDB's {"$date": ...}
-        return _parse(value.get("$date") or value.get("$numberLong"), order)
+        return _parse(value.get("$date") or value.get("$numberLong") or value.get("$numberInt"), order)
     written = str(value).strip().lstrip("'")
     if _NUMBER.fullmatch(written):
         return _from_number(written.replace(",", "."))

@@ -5,7 +5,7 @@ from functools import partial
 
 from attitude_core.io.delimited import Header, find_header, read_cells
 from attitude_core.io.faults import Fault, FileError
-from attitude_core.sources.news.columns import find_columns
+from attitude_core.sources.news.columns import is_news_header
 from attitude_core.sources.news.probe import Probe, ReadRows
 from attitude_core.sources.news.records import Row
 from attitude_core.sources.news.streams import OpenText
@@ -24,8 +24,7 @@ def recognize(probe: Probe) -> ReadRows | None:
 def _is_table(head: str, options: ReadOptions) -> bool:
     """Excel's "Unicode text" is a table named .txt."""
     first_lines = "\n".join(head[:2000].splitlines()[:10])
-    columns = find_columns(find_news_header(first_lines, options).names, options)
-    return bool(columns.text) and len(columns.names()) > 1
+    return is_news_header(find_news_header(first_lines, options).names, options)
 
 
 def find_news_header(head: str, options: ReadOptions) -> Header:

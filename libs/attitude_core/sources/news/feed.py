@@ -12,26 +12,29 @@ from attitude_core.sources.news.probe import Probe, ReadRows
 from attitude_core.sources.news.records import Row
 
 _START = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*+<(?:rss|feed|rdf:RDF)[\s>]", re.S)
-_END = re.compile(rb"</(?:rss|feed|rdf:RDF)>\s*(?:<!--.*-->)?[\s\0\x1a]*$", re.S)
-# Russian outlets give the whole article in tags that Yandex and Rambler ask for.
-_FULL_TEXTS = ("yandex_full-text", "full-text", "rambler_fulltext", "rbc_news_full-text", "turbo_content")
+_END = re.compile(r"</(?:rss|feed|rdf:RDF)>")
+# Russian outlets give the whole article in tags that Yandex and Rambler ask for. feedparser knows `fullitem`.
+_FULL_TEXT = re.compile(r"(</?)(?:(?:\w+:)?full-?text|turbo:content)(?=[\s/>])")
+# It would take a picture's caption for the item's text.
+_CAPTION = re.compile(r"(</?)media:(?:description|title)(?=[\s/>])")
 
 
 def recognize(probe: Probe) -> ReadRows | None:
-    return partial(_read_feed, probe) if _START.match(probe.head) else None
+    return partial(probe.read_markup, MAX_FEED_BYTES, _read_feed) if _START.match(probe.head) else None
 
 
-def _read_feed(probe: Probe) -> Iterator[Row | Fault]:
+def _read_feed(text: str) -> Iterator[Row | Fault]:
     import feedparser
 
-    content, headers = probe.read_markup(MAX_FEED_BYTES), {}
-    if isinstance(content, str):
-        content, headers = content.encode(), {"content-type": "application/xml; charset=utf-8"}
-    # It is given a stream, since it would take a string for an address to fetch.
+    text = _CAPTION.sub(r"\1caption", _FULL_TEXT.sub(r"\1fullitem", text.strip()))
     feed = feedparser.parse(
-        io.BytesIO(content.strip()), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        io.BytesIO(text.encode()),  # it would take a string for an address to fetch
+        response_headers={"content-type": "application/xml; charset=utf-8"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
     )
-    is_whole = _END.search(content[-2000:]) is not None
+    last = max(text.rfind("<item"), text.rfind("<entry"), 0)
+    is_whole = _END.search(text, last) is not None
     for position, entry in enumerate(feed.entries if is_whole else feed.entries[:-1], 1):
         yield Row(position, _fields(entry, feed.feed), fixed=True)
     if not is_whole:
@@ -39,7 +42,7 @@ def _read_feed(probe: Probe) -> Iterator[Row | Fault]:
 
 
 def _fields(entry: Any, feed: Any) -> dict[str, Any]:
-    texts = [*map(entry.get, _FULL_TEXTS), *(part.value for part in entry.get("content", ())), entry.get("summary")]
+    texts = [*(part.value for part in entry.get("content", ())), entry.get("summary")]
     link = entry.get("link", "")
     has_site = link.startswith("http")
     return {

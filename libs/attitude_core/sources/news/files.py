@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 from urllib.parse import quote, unquote
@@ -79,6 +80,22 @@ def clutter_reason(name: str) -> str | None:
     return next((reason for reason, pattern in _NOT_NEWS.items() if pattern.search(name)), None)
 
 
+def may_be_attachments(name: str) -> bool:
+    return name in _TELEGRAM_ATTACHMENTS or name.endswith("_files")
+
+
+def attachments_of(name: str, open_it: Callable[[], IO[bytes]]) -> dict[str, str]:
+    """The folders that Telegram or a browser saves beside the file of this name, with the reason to pass over each."""
+    if name.endswith((".html", ".htm")):
+        return {name.rpartition(".")[0] + "_files": "scripts and pictures of a saved page"}
+    if name != "result.json":
+        return {}
+    with suppress(OSError), open_it() as file:  # what can't be told may be private
+        if not _TELEGRAM_EXPORT.search(file.read(2**16)):
+            return {}
+    return dict.fromkeys(_TELEGRAM_ATTACHMENTS, "Telegram attachments")
+
+
 def _locate(given: str) -> tuple[FileSystem | None, str, Callable[[str], str]]:
     """The local disk is given as None, and read through Python: Arrow fails on a name that is not UTF-8."""
     if not given:
@@ -144,14 +161,13 @@ class _Tree:
             found = {info.base_name: _Entry.of(info) for info in children(self.filesystem, folder.path)}
         else:
             found = {path.name: self._entry(str(path)) for path in Path(folder.path).iterdir()}
-        attachments = _TELEGRAM_ATTACHMENTS & found.keys() if "result.json" in found else set()
-        is_export = attachments and self._is_telegram_export(f"{folder.path}/result.json")
+        attachments: dict[str, str] = {}
+        for name in found if any(map(may_be_attachments, found)) else ():
+            attachments |= attachments_of(name, partial(open_file, self.to_uri(f"{folder.path}/{name}")))
         for name, entry in sorted(found.items()):
             if not fnmatchcase(name, pattern) or (only_folders and entry and not entry.is_folder):
                 continue
-            reason = "Telegram attachments" if is_export and name in attachments else clutter_reason(name)
-            if name.endswith("_files") and any(name.removesuffix("_files") + end in found for end in (".html", ".htm")):
-                reason = "scripts and pictures of a saved page"
+            reason = attachments.get(name) or clutter_reason(name)
             if entry and not reason:
                 yield entry
             else:
@@ -167,11 +183,6 @@ class _Tree:
         is_folder = stat.S_ISDIR(found.st_mode)
         is_plain = is_folder or stat.S_ISREG(found.st_mode)
         return _Entry(path, is_folder, found.st_size, found.st_mtime_ns) if is_plain else None
-
-    def _is_telegram_export(self, path: str) -> bool:
-        with suppress(OSError), open_file(self.to_uri(path)) as file:
-            return _TELEGRAM_EXPORT.search(file.read(2**16)) is not None
-        return True  # what can't be told may be private
 
     def _pass_over(self, reason: str, path: str) -> None:
         self.pass_over(reason, readable_name(self.to_uri(path)))

@@ -55,7 +55,17 @@ def _is_json_lines(head: str, suffix: str, options: ReadOptions) -> bool:
 
 
 def _renamed(read: ReadRows, options: ReadOptions) -> Iterator[Row | Fault]:
-    return (under_usual_names(row, options) if isinstance(row, Row) else row for row in read())
+    for row in read():
+        yield from (under_usual_names(own, options) for own in _split(row)) if isinstance(row, Row) else [row]
+
+
+def _split(row: Row) -> list[Row]:
+    """Lists of one length under every name are the columns of a table, and not the paragraphs of one article."""
+    lengths = {len(value) if isinstance(value, list) else 0 for value in row.fields.values()}
+    if len(row.fields) < 2 or len(lengths) > 1 or max(lengths) < 2:
+        return [row]
+    rows = zip(*row.fields.values(), strict=True)
+    return [Row(row.position, dict(zip(row.fields, cells, strict=True))) for cells in rows]
 
 
 def _require_json_columns(read: ReadRows, options: ReadOptions) -> Iterator[Row | Fault]:

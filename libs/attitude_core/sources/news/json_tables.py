@@ -25,10 +25,13 @@ def keyed_table_reader(open_text: OpenText, options: ReadOptions) -> Callable[[O
     with suppress(FileError, UnicodeError, *DAMAGE), open_text() as text:  # the main pass reports these
         walker = Walker(text, options)
         for key in walker.names():
-            if not walker.opens_object() or (not members and is_container_name(fold_heading(key))):
+            if not walker.opens_object():
                 return None
+            may_hold_records = not members and is_container_name(fold_heading(key))
             members[key] = []
             for inner in walker.names():
+                if may_hold_records and not inner.isdigit():  # or else it is a column, named `news` perhaps
+                    return None
                 walker.raw()
                 if len(members[key]) < _KEYS_SEEN:
                     members[key].append(inner)

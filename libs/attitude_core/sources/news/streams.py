@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePosixPath
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any, NamedTuple, TextIO
@@ -18,14 +18,20 @@ import pyarrow as pa
 
 from attitude_core.io.encodings import HEAD_BYTES
 from attitude_core.io.faults import FileError
-from attitude_core.sources.news.files import clutter_reason, open_file, readable_name
+from attitude_core.sources.news.files import (
+    attachments_of,
+    clutter_reason,
+    may_be_attachments,
+    open_file,
+    readable_name,
+)
 from attitude_core.sources.news.unpacking import Allowance, unpacked
 
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, pa.ArrowInvalid)
 _PACKED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|bzip2|xz|zst|zstd)$")
 _TAR_MAGIC_AT = 257
-# An archive's members come one by one, so what Telegram and browsers save beside the news is known by its path alone.
-_ATTACHMENT = re.compile(r"(^|/)(lists/other_data\.json$|animations/)|_files/(saved_resource|.*\.(css|js|download)$)")
+# A member's path, and what opens it.
+_Member = tuple[str, Callable[[], IO[bytes]]]
 
 
 class Stream(NamedTuple):
@@ -75,38 +81,67 @@ def streams(uri: str) -> Iterator[Stream]:
             return
         if magic != b"PK\x03\x04" or suffix in (".xlsx", ".xlsm", ".ods", ".docx", ".odt"):
             whole = Stream("", suffix, partial(_open_buffered, uri), allowance)
-            yield from _tar_members(whole) if whole.head().startswith(b"ustar", _TAR_MAGIC_AT) else [whole]
+            yield from _tar_streams(whole) if whole.head().startswith(b"ustar", _TAR_MAGIC_AT) else [whole]
             return
         try:
             archive = zipfile.ZipFile(binary)
         except (UnicodeError, NotImplementedError) as error:
             raise zipfile.BadZipFile(error) from error
         with archive:
-            for member in archive.infolist():
-                if not member.is_dir() and _is_wanted(name := member.filename):
-                    yield Stream(name, _suffix(name), partial(_open_member, archive, member), allowance)
+            if "xl/workbook.xml" in archive.namelist():  # a workbook is a zip file, whatever its name
+                yield Stream("", ".xlsx", partial(_open_buffered, uri), allowance)
+                return
+            for name, open_member in _wanted(partial(_zip_members, archive)):
+                yield Stream(name, _suffix(name), open_member, allowance)
 
 
-def _tar_members(whole: Stream) -> Iterator[Stream]:
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
+    files = (member for member in archive.infolist() if not member.is_dir())
+    return ((member.filename, partial(_open_member, archive, member)) for member in files)
+
+
+def _tar_streams(whole: Stream) -> Iterator[Stream]:
     """A tar file can only be read forward, so each member in turn is copied to a temporary file."""
+    for name, open_member in _wanted(partial(_tar_members, whole)):
+        with NamedTemporaryFile() as copy:
+            # A sparse member is far larger than what is read for it.
+            shutil.copyfileobj(whole.allowance.watch(open_member(), name), copy)
+            copy.flush()
+            yield Stream(name, _suffix(name), partial(_open_buffered, copy.name), whole.allowance)
+
+
+def _tar_members(whole: Stream) -> Iterator[_Member]:
     with whole.open() as binary, tarfile.open(fileobj=binary, mode="r|", errors="backslashreplace") as archive:
         while member := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # or it would keep every header
-            if member.isfile() and _is_wanted(member.name) and (content := archive.extractfile(member)):
-                with NamedTemporaryFile() as copy:
-                    # A sparse member is far larger than what is read for it.
-                    shutil.copyfileobj(whole.allowance.watch(content, member.name), copy)
-                    copy.flush()
-                    open_copy = partial(_open_buffered, copy.name)
-                    yield Stream(member.name, _suffix(member.name), open_copy, whole.allowance)
+            if member.isfile():
+                yield member.name, partial(archive.extractfile, member)  # type: ignore[misc]
         # `tarfile` takes a damaged or cut header for the end, which in a whole file is a run of zeros.
         zeros = {not piece.strip(b"\0") for piece in iter(partial(archive.fileobj.read, HEAD_BYTES), b"")}
         if zeros != {True}:
             raise tarfile.ReadError("a member's header can't be read")
 
 
-def _is_wanted(member: str) -> bool:
-    return not _ATTACHMENT.search(member) and not any(map(clutter_reason, PurePosixPath(member).parts))
+def _wanted(members: Callable[[], Iterator[_Member]]) -> Iterator[_Member]:
+    """The members that would be read if the archive were unpacked into a folder."""
+
+    @cache
+    def attachments() -> set[PurePosixPath]:
+        """It takes a pass of its own, since a folder may come before the file that it belongs to."""
+        paths = ((PurePosixPath(name), open_member) for name, open_member in members())
+        return {path.parent / name for path, open_member in paths for name in attachments_of(path.name, open_member)}
+
+    passed_over, is_empty = None, True
+    for name, open_member in members():
+        path = PurePosixPath(name)
+        is_clutter = any(clutter_reason(part) for part in path.parts if part != "..")
+        if is_clutter or any(may_be_attachments(folder.name) and folder in attachments() for folder in path.parents):
+            passed_over = name
+        else:
+            is_empty = False
+            yield name, open_member
+    if is_empty and passed_over:
+        raise FileError(f"holds only files that are passed over, such as {passed_over}. Unpack any news first.")
 
 
 @contextmanager

@@ -21,6 +21,8 @@ _CODECS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\xfd7zXZ\x00": lzma.open,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda packed: pa.CompressedInputStream(packed, "zstd"),
 }
+# Reading takes time for each line, so endless empty lines would take many minutes to reach the limit.
+_LINE_COST = 20
 
 
 def unpacked(packed: IO[bytes]) -> Any:
@@ -63,7 +65,7 @@ class _Watched(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         piece = self._binary.read1(min(len(buffer), HEAD_BYTES))
-        self._size += len(piece)
+        self._size += len(piece) + _LINE_COST * piece.count(b"\n")
         self._report(self._size)
         buffer[: len(piece)] = piece
         return len(piece)
