@@ -4,7 +4,8 @@ JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
 .PHONY: demo test quick lint model accurate setup java
 
-demo: setup
+# The demo needs only the plain install. `setup` adds every extra to the same environment.
+demo: java .venv/plain
 	$(BIN)/attitudes demo --out out/demo
 
 test: setup
@@ -40,8 +41,9 @@ java:
 	  echo 'Spark needs Java 17 or later. Install it with `apt install default-jre-headless`, `brew install openjdk@17`'; \
 	  echo 'or `conda install -c conda-forge openjdk=17`, then put `java` on PATH or set JAVA_HOME.'; exit 1; } >&2
 
-.venv/installed: setup.py constraints.txt | java
+.venv/installed: EXTRAS := [dev]
+.venv/plain .venv/installed: setup.py constraints.txt | java
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("attitudes needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	$(BIN)/pip install --constraint constraints.txt --editable '.$(EXTRAS)'
+	touch .venv/plain $@

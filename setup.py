@@ -2,11 +2,14 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-ACCURATE = ["transformers"]
-RESEARCH = [*ACCURATE, "flaml", "lightgbm", "matplotlib"]
+# libs/attitude_core/extras.py tells the user which of these to install.
+MLFLOW = ["mlflow>=3.9"]
+ACCURATE = ["torch>=2.6", "transformers>=4.56"]
+TRAIN = [*MLFLOW, *ACCURATE, "gensim>=4.4", "matplotlib>=3.8.4", "onnx>=1.17", "scikit-learn>=1.4.2"]
+RESEARCH = [*TRAIN, "flaml>=2.3.3", "lightgbm>=4.6", "plotly>=6"]
 # FLAML imports it. Linux's default build carries CUDA libraries.
-RESEARCH += ["xgboost-cpu; sys_platform == 'linux'", "xgboost; sys_platform != 'linux'"]
-LABELLING = ["crowd-kit"]
+RESEARCH += ["xgboost-cpu>=2.1.4; sys_platform == 'linux'", "xgboost>=2.1.4; sys_platform != 'linux'"]
+LABELLING = [*TRAIN, "crowd-kit>=1.4"]
 DEVELOPMENT = "build hypothesis import-linter mypy playwright psutil pytest ruff types-PyYAML".split()
 
 setup(
@@ -28,33 +31,31 @@ setup(
         "DAWG2>=0.9",
         "duckdb>=1.2",
         "feedparser>=6.0.11",
-        "gensim>=4.4",
         "google-auth[requests]>=2.23.1",  # and for that on GCS
         "markdown-it-py>=3",
-        "mlflow>=3.9",
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
         "networkx>=3.2",
         "numpy>=2",
+        "onnxruntime>=1.19",
         "openpyxl>=3.1",
         "orjson>=3.9",
         "pandas>=2.2.2,<3",
-        "plotly>=6",
         "pyarrow>=21",
         "pydantic>=2.10",
         "pymorphy3>=2.0.3",
         "pyspark>=4.1",
         "pyyaml>=6",
         "razdel>=0.5",
-        "safetensors>=0.4",
-        "scikit-learn>=1.4.2",
+        "safetensors>=0.4.3",
         "scipy>=1.13",
-        "torch>=2.6",
         "trafilatura>=2",
         "typer>=0.19",
         "XlsxWriter>=3.1",
     ],
     extras_require={
+        "mlflow": MLFLOW,
         "accurate": ACCURATE,
+        "train": TRAIN,
         "research": RESEARCH,
         "labelling": LABELLING,
         "dev": RESEARCH + LABELLING + DEVELOPMENT,

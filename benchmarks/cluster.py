@@ -1,19 +1,23 @@
 """Score an archive on a standalone cluster on loopback, kill a worker on the way, and compare with a local run.
 
-python -m benchmarks.cluster NEWS ENVIRONMENT ARCHIVE
+python -m benchmarks.cluster NEWS [ENVIRONMENT ARCHIVE]
 
 ENVIRONMENT is a virtual environment outside the checkout and ARCHIVE is its packed copy, as docs/cluster.md makes them.
+Without them, the plain install is made and packed in that way. NEWS should fill three chunks or more.
 It needs Linux, where a mount namespace hides the checkout from the workers.
 """
 
+import os
 import socket
 import time
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import typer
 
+from benchmarks.install import CHECKOUT, plain_environment, run
 from benchmarks.processes import JOB, differences, exported, family, kill, launch, measure
 
 LOOPBACK = "127.0.0.1"
@@ -25,24 +29,43 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
-def main(news: Path, environment: Path, archive: Path, kill_at: str = "chunks/00000001") -> None:
+def packed_plain_install(folder: Path) -> tuple[Path, Path]:
+    environment = plain_environment(folder, "-c", CHECKOUT / "constraints.txt", CHECKOUT, "venv-pack")
+    archive = folder / "environment.tar.gz"
+    run(environment / "bin" / "venv-pack", "-p", environment, "--compress-level", "1", "-o", archive, cwd=folder)
+    print(f"The packed environment has {archive.stat().st_size / 1e6:.0f} MB", flush=True)
+    return environment, archive
+
+
+def main(
+    news: Path,
+    environment: Annotated[Path | None, typer.Argument()] = None,
+    archive: Annotated[Path | None, typer.Argument()] = None,
+    kill_at: str = "chunks/00000001",
+    chunk_size: int = 2000,
+) -> None:
     """One worker is killed, with its executor, when a path that matches KILL_AT appears in the store."""
-    tools, port = environment.resolve() / "bin", free_port()
-    master = f"spark://{LOOPBACK}:{port}"
-    variables = {"SPARK_LOCAL_IP": LOOPBACK, "PYSPARK_DRIVER_PYTHON": str(tools / "python")}
+    if environment and not archive:
+        raise typer.BadParameter("Give ENVIRONMENT and ARCHIVE together, or neither.")
     with TemporaryDirectory() as temporary, ExitStack() as stack:
         folder = Path(temporary)
+        if not (environment and archive):
+            environment, archive = packed_plain_install(folder)
+        tools, port = environment.resolve() / "bin", free_port()
+        master = f"spark://{LOOPBACK}:{port}"
+        variables = {"SPARK_LOCAL_IP": LOOPBACK, "PYSPARK_DRIVER_PYTHON": str(tools / "python"), "PYTHONPATH": ""}
+        variables["PATH"] = f"{tools}{os.pathsep}{os.environ['PATH']}"  # Spark's scripts find Spark by the first Python
         log = stack.enter_context((folder / "log").open("wb"))
         daemons = [[tools / "spark-class", "org.apache.spark.deploy.master.Master", "-h", LOOPBACK, "-p", str(port)]]
         for name in ("first", "second"):
             worker = [tools / "spark-class", "org.apache.spark.deploy.worker.Worker", "-h", LOOPBACK]
-            daemons.append([*HIDE_CHECKOUT, JOB.parents[1], *worker, "-c", "1", "-m", "2g", "-d", name, master])
+            daemons.append([*HIDE_CHECKOUT, CHECKOUT, *worker, "-c", "1", "-m", "2g", "-d", name, master])
         no_rest = {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false", "SPARK_LOCAL_DIRS": temporary}
         started = [launch(daemon, log, cwd=folder, env=variables | no_rest) for daemon in daemons]  # type: ignore[arg-type]
         for daemon in started:
             stack.callback(lambda daemon=daemon: kill(member for _, member in family(daemon)))  # type: ignore[misc]
 
-        job: list[str | Path] = [JOB, news.resolve(), "--chunk-size", "2000", "--out"]
+        job: list[str | Path] = [JOB, news.resolve(), "--chunk-size", str(chunk_size), "--out"]
         submit: list[str | Path] = [tools / "spark-submit", "--master", master, "--conf", "spark.ui.enabled=false"]
         submit += [
             "--archives",

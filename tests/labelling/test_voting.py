@@ -1,9 +1,7 @@
 import importlib.util
-import sys
 
 import pytest
 
-from attitude_core.errors import AttitudesError
 from attitude_core.labelling.agreement import krippendorff_alpha, paper_agreement
 from attitude_core.labelling.items import Vote
 from attitude_core.labelling.voting import Method, decide
@@ -59,9 +57,3 @@ def test_dawid_skene_settles_ties_by_who_is_usually_right():
     given += [Vote(items[30], name, (choice,)) for name, choice in zip("ade", (NEG, POS, NEU), strict=True)]
     assert decide(items, given, 3)[30].left_out == "tie"
     assert decide(items, given, 3, Method.DAWID_SKENE)[30].labels == (NEG,)
-
-
-def test_dawid_skene_names_the_package_that_it_needs(monkeypatch):
-    monkeypatch.setitem(sys.modules, "crowdkit.aggregation", None)
-    with pytest.raises(AttitudesError, match="pip install crowd-kit"):
-        decide([item(1)], [Vote(item(1), "a", (POS,))], 1, Method.DAWID_SKENE)

@@ -27,6 +27,7 @@ from attitude_core.cli.fetch import data
 from attitude_core.cli.optimize import optimize
 from attitude_core.cli.version import root
 from attitude_core.errors import AttitudesError
+from attitude_core.extras import naming_extras
 from attitude_core.io.secrets import without_secrets
 
 app = typer.Typer(
@@ -67,6 +68,7 @@ for command in (*app.registered_commands, *experiments.app.registered_commands, 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app(args=arguments, prog_name="attitudes")
+        with naming_extras():
+            app(args=arguments, prog_name="attitudes")
     except (AttitudesError, OSError) as error:
         sys.exit(without_secrets(f"attitudes: {error}"))

@@ -1,7 +1,6 @@
 """Commands for grids of experiments."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -19,8 +18,6 @@ def train(config: Path, features: Path | None, out: Path | None, register: str |
     grid = load_grid(config, features, out)
     if register:
         raise AttitudesError(f"A grid has many models. Train it, then `attitudes promote RUN --name {register}`.")
-    if track and find_spec("mlflow") is None:
-        raise AttitudesError("MLflow is not installed. Train with --no-track, and use `attitudes log` where it is.")
     # Opened first, so that a store that can't be reached is reported before the work. Under torchrun, one process logs.
     logbook = Logbook() if track and os.environ.get("RANK", "0") == "0" else None
     from attitude_core.experiments.runner import run_grid

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from attitude_core.errors import AttitudesError
 from attitude_core.labelling.items import QUESTIONS, Choice, Item, Vote
 
 TOO_FEW, TIE, NO_MAJORITY = "too few votes", "tie", "no majority"
@@ -63,11 +62,8 @@ def _winner(weights: Mapping[Choice, float]) -> str:
 def _dawid_skene(ballots: _Ballots) -> dict[tuple[str, int], dict[Choice, float]]:
     """The probability of each choice, given how each labeller tends to err."""
     import pandas as pd
+    from crowdkit.aggregation import DawidSkene
 
-    try:
-        from crowdkit.aggregation import DawidSkene
-    except ImportError as error:
-        raise AttitudesError("Dawid-Skene needs crowd-kit: pip install crowd-kit.") from error
     rows = [(n, who, choice.value) for n, ballot in enumerate(ballots.values()) for who, choice in ballot.items()]
     probabilities = (
         DawidSkene().fit_predict_proba(pd.DataFrame(rows, columns=["task", "worker", "label"])).to_dict("index")

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from attitude_core.errors import AttitudesError
+from attitude_core.extras import naming_extras
 from attitude_core.garbage import gc_paused
 from attitude_core.models.background import listed_signs
 from attitude_core.models.findings import results
@@ -25,6 +26,7 @@ class Extractor:
         self._background = PairList(background, Names()) if background else None
 
     @classmethod
+    @naming_extras()
     def load(
         cls, folder: str | Path | None = None, threads: int = 1, device: str = "cpu", background: Sequence[Pair] = ()
     ) -> "Extractor":

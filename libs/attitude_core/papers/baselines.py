@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from attitude_core.errors import AttitudesError
 from attitude_core.papers.settings import SentimentSettings
 from attitude_core.papers.word_states import WordStates
 from attitude_core.sources.corpora.rusentilex import read_rusentilex
@@ -79,8 +78,6 @@ def _automl() -> Any:
         from flaml import AutoML
 
         return AutoML()
-    except ImportError as error:
-        raise AttitudesError("The AutoML baseline needs FLAML: pip install '.[research]' in the checkout") from error
     finally:
         for name, module in hidden.items():
             sys.modules.pop(name) if module is None else sys.modules.update({name: module})

@@ -53,15 +53,11 @@ def _static(sentences: Sentences) -> Iterator[tuple[int, np.ndarray]]:
 
 def _contextual(sentences: Sentences, name: str, machine: Machine) -> Iterator[tuple[int, np.ndarray]]:
     """A word is the mean of its pieces in the last layer. Words past the encoder's reach get zeros."""
-    try:
-        from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer
 
+    try:
         tokenizer = AutoTokenizer.from_pretrained(name)
         encoder = AutoModel.from_pretrained(name, use_safetensors=True)
-    except ImportError as error:
-        raise AttitudesError(
-            "Contextual vectors need transformers: pip install '.[research]' in the checkout"
-        ) from error
     except (OSError, ValueError) as error:
         raise AttitudesError(f"vectors: {name!r} is neither navec nor an encoder that loads: {error}") from error
     encoder = encoder.to(machine.device, machine.number_type(Schedule())).eval()

@@ -15,6 +15,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from attitude_core.errors import AttitudesError
+from attitude_core.extras import missing_extra
 
 MIN_JAVA = 17
 MIN_SPARK = (4, 1)
@@ -115,4 +116,6 @@ def _cause(error: PySparkException | Py4JJavaError) -> str:
         return ours[1]
     causes = re.findall(r"^(?:Caused by: |: )?([\w.]+(?:Error|Exception)\b.*)", text, re.MULTILINE)
     cause = causes[-1] if causes else text.strip().partition("\n")[0]
+    if advice := missing_extra(cause):
+        return f"Spark's workers lack a package. {advice}"
     return f"Spark failed: {cause}\nFor Spark's own log, run the job with `spark-submit --conf spark.log.level=WARN`."

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from types import ModuleType
 
 from attitude_core.errors import AttitudesError
+from attitude_core.extras import naming_extras
 
 DEFAULT_STORE = "sqlite:///mlflow.db"
 
@@ -22,7 +23,8 @@ def tracking() -> Iterator[ModuleType]:
     # MLflow reads these as it is imported.
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-    import mlflow
+    with naming_extras():
+        import mlflow
 
     for name in ("mlflow", "alembic"):
         logging.getLogger(name).setLevel(logging.ERROR)

@@ -153,10 +153,8 @@ def _download(name: str, layers: int) -> tuple[Any, Any]:
 
 
 def _transformers() -> Any:
-    try:
-        import transformers
-    except ImportError as error:
-        raise AttitudesError("The accurate model needs the transformers package: pip install transformers") from error
+    import transformers
+
     transformers.logging.set_verbosity_error()  # It would list the weights of the layers that we leave out.
     transformers.logging.disable_progress_bar()
     return transformers
