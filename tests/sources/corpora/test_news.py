@@ -114,3 +114,9 @@ def test_the_projects_labels_have_their_texts_and_keep_the_splits_apart(data_fol
     held_out = NearCopies(own.article for own in (*dev, *test))
     assert train and not [own.id for own in train if own.article in held_out]
     assert not {own.labels.source for own in train} & {own.labels.source for own in test}
+
+
+def test_an_empty_data_folder_gets_one_message_with_all_that_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setenv("ATTITUDES_DATA", str(tmp_path))
+    with pytest.raises(AttitudesError, match=r"fontanka\.jsonl\.gz.* lacks rusentrel, .*`attitudes data fetch`"):
+        NewsCorpus.open().read("dev")

@@ -33,10 +33,14 @@ def corpus_file(corpus: str, name: str) -> Path:
     if path.is_file():
         return path
     fixes = [f"Put {name} there (https://github.com/{_UNPINNED[corpus]} has a copy)."] if corpus in _UNPINNED else []
-    # All are named at once, so that nobody learns of them one run at a time.
+    raise missing_data(f"{path} is missing.", *fixes, corpus=corpus)
+
+
+def missing_data(*sentences: str, corpus: str = "") -> AttitudesError:
+    """The error names every public corpus that is lacking, so that nobody learns of them one run at a time."""
     if lacking := [own for own in SOURCES if own == corpus or not all(map(Path.is_file, pinned_files(own)))]:
-        fixes.append(f"The data folder lacks {', '.join(lacking)}: run `attitudes data fetch`.")
-    raise AttitudesError(f"{path} is missing. {' '.join(fixes)} Or set ATTITUDES_DATA to the folder of the corpora.")
+        sentences += (f"The data folder lacks {', '.join(lacking)}: run `attitudes data fetch`.",)
+    return AttitudesError(f"{' '.join(sentences)} Or set ATTITUDES_DATA to the folder of the corpora.")
 
 
 def read_text(path: Path) -> str:

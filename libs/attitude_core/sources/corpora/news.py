@@ -16,7 +16,7 @@ from attitude_core.config import Strict, describe_faults
 from attitude_core.errors import AttitudesError
 from attitude_core.io.atomic import atomic_file
 from attitude_core.records import KINDS, Article, Label, Split
-from attitude_core.sources.corpora.folder import data_folder
+from attitude_core.sources.corpora.folder import data_folder, missing_data
 from attitude_core.sources.news import ReadOptions, read_documents
 
 FORMAT_VERSION = 1
@@ -137,6 +137,9 @@ class NewsCorpus:
         labels, wanted = self.labels(split), defaultdict(set)
         for own in labels:
             wanted[own.source].add(own.hash)
+        paths = (self.source_path(own) for own in wanted if DATA_FOLDER in self.manifest.sources.get(own, ""))
+        if absent := [str(path) for path in paths if path and not path.exists()]:
+            raise missing_data(f"No command downloads the labelled news, so put your copies at {', '.join(absent)}.")
         texts = {
             f"{source}:{digest}": article
             for source, digests in wanted.items()
