@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 # libs/attitude_core/extras.py tells the user which of these to install.
 MLFLOW = ["mlflow>=3.9"]
-ACCURATE = ["torch>=2.6", "transformers>=4.56"]
+ACCURATE = ["torch>=2.6", "transformers>=5"]
 TRAIN = [*MLFLOW, *ACCURATE, "gensim>=4.4", "matplotlib>=3.8.4", "onnx>=1.17", "scikit-learn>=1.4.2"]
 RESEARCH = [*TRAIN, "flaml>=2.3.3", "lightgbm>=4.6", "plotly>=6"]
 # FLAML imports it. Linux's default build carries CUDA libraries.
