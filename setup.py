@@ -4,8 +4,9 @@ from setuptools import find_packages, setup
 
 # libs/attitude_core/extras.py tells the user which of these to install.
 MLFLOW = ["mlflow>=3.9"]
-ACCURATE = ["torch>=2.6", "transformers>=5"]
-TRAIN = [*MLFLOW, *ACCURATE, "gensim>=4.4", "matplotlib>=3.8.4", "onnx>=1.17", "scikit-learn>=1.4.2"]
+ACCURATE = ["safetensors>=0.4.3", "torch>=2.6", "transformers>=5"]
+TRAIN = [*MLFLOW, *ACCURATE, "gensim>=4.4", "matplotlib>=3.8.4", "scikit-learn>=1.4.2", "scipy>=1.13"]
+TRAIN += ["onnx>=1.17", "onnx-ir>=0.1.12", "onnxscript>=0.5.6"]
 RESEARCH = [*TRAIN, "flaml>=2.3.3", "lightgbm>=4.6", "plotly>=6"]
 # FLAML imports it. Linux's default build carries CUDA libraries.
 RESEARCH += ["xgboost-cpu>=2.1.4; sys_platform == 'linux'", "xgboost>=2.1.4; sys_platform != 'linux'"]
@@ -46,8 +47,6 @@ setup(
         "pyspark>=4.1",
         "pyyaml>=6",
         "razdel>=0.5",
-        "safetensors>=0.4.3",
-        "scipy>=1.13",
         "trafilatura>=2",
         "typer>=0.19",
         "XlsxWriter>=3.1",

@@ -48,7 +48,7 @@ def check(source: str, folder: Path) -> bool:
     environment = plain_environment(folder, source)
     packages = re.findall(r"^[\w.-]+", run(environment / "bin" / "pip", "freeze", cwd=folder), re.M)
     for_gpu = list(filter(GPU_PACKAGE.search, packages))
-    size = sum(file.lstat().st_size for file in environment.rglob("*"))
+    size = sum(file.lstat().st_blocks * 512 for file in environment.rglob("*"))
     print(f"{source}: {len(packages)} packages, {size / 1e9:.2f} GB, for a GPU: {for_gpu or 'none'}", flush=True)
 
     [sample] = environment.glob("lib/*/site-packages/attitude_core/data/sample/invented-news.jsonl")

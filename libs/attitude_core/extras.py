@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from attitude_core.errors import AttitudesError
 
-# For each module, the smallest extra that has it. `train` includes `accurate` and `mlflow`.
+# For each module, the extra to suggest. `train` includes `accurate` and `mlflow`.
 EXTRA_OF = {
-    **dict.fromkeys(("torch", "onnx", "gensim", "matplotlib", "sklearn"), "train"),
+    **dict.fromkeys("torch safetensors onnx onnx_ir onnxscript gensim matplotlib scipy sklearn".split(), "train"),
     **dict.fromkeys(("flaml", "lightgbm", "xgboost"), "research"),
     "transformers": "accurate",
     "mlflow": "mlflow",
