@@ -4,9 +4,9 @@ from setuptools import find_packages, setup
 
 # libs/attitude_core/extras.py tells the user which of these to install.
 MLFLOW = ["mlflow>=3.9"]
-ACCURATE = ["safetensors>=0.4.3", "torch>=2.6", "transformers>=5"]
+ACCURATE = ["safetensors>=0.4.3", "torch>=2.13", "transformers>=5"]
 TRAIN = [*MLFLOW, *ACCURATE, "gensim>=4.4", "matplotlib>=3.8.4", "scikit-learn>=1.4.2", "scipy>=1.13"]
-TRAIN += ["onnx>=1.17", "onnx-ir>=0.1.12", "onnxscript>=0.5.6"]
+TRAIN += ["onnx>=1.19.1", "onnx-ir>=1.2", "onnxscript>=0.7.2"]  # `optimize` fails on much older ones, and old torch
 RESEARCH = [*TRAIN, "flaml>=2.3.3", "lightgbm>=4.6", "plotly>=6"]
 # FLAML imports it. Linux's default build carries CUDA libraries.
 RESEARCH += ["xgboost-cpu>=2.1.4; sys_platform == 'linux'", "xgboost>=2.1.4; sys_platform != 'linux'"]
@@ -37,7 +37,7 @@ setup(
         "natasha==1.6.0",  # for its files: the shipped model is trained on these word vectors
         "networkx>=3.2",
         "numpy>=2",
-        "onnxruntime>=1.19",
+        "onnxruntime>=1.24.1",
         "openpyxl>=3.1",
         "orjson>=3.9",
         "pandas>=2.2.2,<3",
