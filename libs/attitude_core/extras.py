@@ -16,7 +16,7 @@ EXTRA_OF = {
 }
 _OTHER_WAYS = {
     "torch": " For `--model accurate`, the smaller extra `accurate` is enough.",
-    "mlflow": " `train` runs without it under --no-track.",
+    "mlflow": " `attitudes train` runs without it under --no-track.",
 }
 
 
