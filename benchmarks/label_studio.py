@@ -20,7 +20,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page
 
-from attitude_core.cli import app
+from attitude_core.cli import application
 from attitude_core.labelling.items import QUESTIONS, Choice, Item, Kind, unpack
 from attitude_core.sources.corpora.answers import read_answers
 from benchmarks.browser import launched
@@ -95,7 +95,7 @@ def label(people: list[Page], kind: Kind, folder: Path) -> tuple[Path, list[Item
     controls.write_text(_CONTROLS[kind], "utf-8")
     sample = str(files("attitude_core") / "data/sample/invented-news.jsonl")
     options = ["--count", str(_COUNT), "--to", str(tasks), "--kind", kind, "--controls", str(controls)]
-    app(["label", "select", sample, "--by", "uncertainty", *options], standalone_mode=False)
+    application()(["label", "select", sample, "--by", "uncertainty", *options], standalone_mode=False)
 
     owner, config = people[0], tasks.with_suffix(".config.xml").read_text("utf-8")
     project = call(owner, "/api/projects/", {"title": kind, "label_config": config, "maximum_annotations": 3})["id"]
@@ -134,7 +134,7 @@ def main(command: str, folder: Path) -> None:
         people = [sign_up(browser, address) for _ in range(3)]
         rounds = [label(people, kind, folder) for kind in Kind]
     exports = [str(export) for export, _ in rounds]
-    app(["label", "aggregate", *exports, "--out", str(folder / "corpus")], standalone_mode=False)
+    application()(["label", "aggregate", *exports, "--out", str(folder / "corpus")], standalone_mode=False)
     documents = {document.id.rpartition("#")[2]: document for document in read_answers(folder / "corpus")}
     for item in (item for _, items in rounds for item in items):
         names, document = [target.name for target in item.targets], documents[item.id]

@@ -8,10 +8,10 @@ import pytest
 
 PROGRAM = """
 import sys
-from attitude_core.cli import app
+from attitude_core.cli import application
 
 for command in sys.argv[1:]:
-    app(command.split(), standalone_mode=False)
+    application()(command.split(), standalone_mode=False)
 print("Loaded:", *sorted({"torch", "mlflow", "gensim", "sklearn", "pyspark"} & set(sys.modules)))
 """
 TABLES = "documents attitudes sentiments entities pairs names rejected".split()

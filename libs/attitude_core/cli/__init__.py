@@ -1,74 +1,67 @@
 """The `attitudes` command: arguments in, one call out.
 
-Commands import what they need inside their functions, so that `--help` loads neither torch nor Spark.
+Only the module of the command that runs is imported. Commands import what they need inside their functions, so that
+`--help` loads neither torch nor Spark.
 """
 
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import typer
 
-from attitude_core.cli import (
-    collect,
-    demo,
-    experiments,
-    extract,
-    featurize,
-    label,
-    label_news,
-    report,
-    research,
-    score,
-    upkeep,
-)
-from attitude_core.cli.digest import digest
-from attitude_core.cli.export import export
-from attitude_core.cli.fetch import data
-from attitude_core.cli.optimize import optimize
 from attitude_core.cli.version import root
 from attitude_core.errors import AttitudesError
 from attitude_core.extras import naming_extras
-from attitude_core.io.secrets import without_secrets
 
-app = typer.Typer(
-    help="Who is for or against whom in Russian news, with the sentence that shows it.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # importing rich would take a third of the time of `--help`
-)
-app.callback()(root)
-app.command()(score.score)
-app.command()(extract.extract)
-app.command()(export)
-app.command()(report.report)
-app.command()(digest)
-app.command()(upkeep.compact)
-app.command()(upkeep.delete)
-app.command()(upkeep.verify)
-app.command()(upkeep.acknowledge)
-app.command()(score.runs)
-app.command()(collect.collect)
-app.command()(featurize.featurize)
-app.command()(featurize.vectors)
-app.command()(research.train)
-app.command()(optimize)
-app.command()(research.evaluate)
-app.command()(extract.benchmark)
-app.command()(demo.demo)
-app.add_typer(experiments.app)
-label.app.command()(label_news.show)
-label.app.command("import")(label_news.import_labels)
-label.app.command("export")(label_news.export_labels)
-app.add_typer(label.app, name="label")
-app.add_typer(data, name="data")
-for command in (*app.registered_commands, *experiments.app.registered_commands, *label.app.registered_commands):
-    command.short_help = (command.callback.__doc__ or "").partition("\n")[0]  # or the list would cut it short
+# Each command is the function of that name in a module here. This is their order in the help.
+_MODULES = {
+    "score": "score",
+    "extract": "extract",
+    "export": "export",
+    "report": "report",
+    "digest": "digest",
+    **dict.fromkeys(("compact", "delete", "verify", "acknowledge"), "upkeep"),
+    "runs": "score",
+    "collect": "collect",
+    **dict.fromkeys(("featurize", "vectors"), "featurize"),
+    **dict.fromkeys(("train", "evaluate"), "research"),
+    "optimize": "optimize",
+    "benchmark": "extract",
+    "demo": "demo",
+    **dict.fromkeys(("compare", "promote", "log", "attention"), "experiments"),
+    "label": "label",
+    "data": "fetch",
+}
+
+
+def application(only: str = "") -> typer.Typer:
+    """With the one command that `only` names, or else with all."""
+    app = typer.Typer(
+        help="Who is for or against whom in Russian news, with the sentence that shows it.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # importing rich would take a third of the time of `--help`
+    )
+    app.callback()(root)
+    for name in [only] if only in _MODULES else _MODULES:
+        command = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+        for own in command.registered_commands if isinstance(command, typer.Typer) else app.registered_commands[-1:]:
+            own.short_help = (own.callback.__doc__ or "").partition("\n")[0]  # or the list would cut it short
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with naming_extras():
-            app(args=arguments, prog_name="attitudes")
+            application(*arguments[:1])(args=arguments, prog_name="attitudes")
     except (AttitudesError, OSError) as error:
+        from attitude_core.io.secrets import without_secrets
+
         sys.exit(without_secrets(f"attitudes: {error}"))

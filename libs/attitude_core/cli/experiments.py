@@ -8,8 +8,6 @@ import typer
 
 from attitude_core.errors import AttitudesError
 
-app = typer.Typer()
-
 
 def train(config: Path, features: Path | None, out: Path | None, register: str | None, track: bool) -> None:
     from attitude_core.experiments.grid import load_grid
@@ -31,7 +29,6 @@ def train(config: Path, features: Path | None, out: Path | None, register: str |
         typer.echo(f"The tables are in {grid.results_folder}.")
 
 
-@app.command()
 def compare(
     pattern: Annotated[str, typer.Argument(help="Only runs with such names, as in 'attitudes-ds-*'.")] = "*",
     metric: Annotated[list[str] | None, typer.Option(help="Show this one. It may be repeated.")] = None,
@@ -61,7 +58,6 @@ def compare(
     typer.echo("\n\n".join(table.to_string(index=False, na_rep="-", float_format="{:.3f}".format) for table in tables))
 
 
-@app.command()
 def promote(
     run: Annotated[str, typer.Argument(help="A run's id or name, or a row of `compare`.")],
     name: Annotated[str, typer.Option(help="The registered model.")] = "attitudes",
@@ -76,7 +72,6 @@ def promote(
     typer.echo(f"models:/{name}@{alias} is version {version}")
 
 
-@app.command()
 def log(
     paths: Annotated[
         list[Path], typer.Argument(exists=True, help="A grid's `out`, a run's or a model's folder, or a *-runs.jsonl.")
@@ -91,7 +86,6 @@ def log(
             typer.echo(f"{name}: {f'logged as {uri}' if uri else 'already logged'}")
 
 
-@app.command()
 def attention(
     config: Annotated[Path, typer.Argument(help="A grid that has been trained, such as conf/attitudes.yaml.")],
     features: Annotated[Path | None, typer.Option(help="As given to `train`.")] = None,

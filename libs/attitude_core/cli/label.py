@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from attitude_core.cli import label_news
 from attitude_core.cli.reading import with_read_options
 from attitude_core.errors import AttitudesError
 from attitude_core.labelling.items import Kind
@@ -16,7 +17,7 @@ from attitude_core.sources.options import ReadOptions
 if TYPE_CHECKING:
     from attitude_core.sources.corpora.rusentilex import SentimentWord
 
-app = typer.Typer(help="Prepare labelling tasks, and turn the answers into a corpus.", no_args_is_help=True)
+label = typer.Typer(help="Prepare labelling tasks, and turn the answers into a corpus.", no_args_is_help=True)
 _PAPER = Rules()
 
 
@@ -25,7 +26,7 @@ class Strategy(StrEnum):
     UNCERTAINTY = "uncertainty"
 
 
-@app.command()
+@label.command()
 @with_read_options
 def select(
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders or globs.")],
@@ -80,7 +81,7 @@ def select(
         typer.echo(f"{controls} has {len(checks):,} items, so they repeat. {mixed:,} would be enough.", err=True)
 
 
-@app.command()
+@label.command()
 def aggregate(
     exports: Annotated[
         list[Path],
@@ -148,3 +149,8 @@ def _lexicon(strategy: Strategy | None) -> "list[SentimentWord] | None":
             raise
         typer.echo(f"Choosing by uncertainty, since RuSentiLex can't be read: {error}", err=True)
         return None
+
+
+label.command()(label_news.show)
+label.command("import")(label_news.import_labels)
+label.command("export")(label_news.export_labels)

@@ -65,7 +65,7 @@ def _rows_from(start: str) -> dict[str, int]:
     """A part of the vocabulary, with every word whose first letters are `start`. The whole takes 0.2 s to load."""
     data, starts, _ = _listing()
     wanted = start.encode(errors="replace") + b"\n" * (len(start) < _FIRST_LETTERS)
-    places = memoryview(starts)
+    places = starts.data  # It gives plain numbers, which are quicker to slice by.
     bounds = (
         find(places, wanted, hi=UNKNOWN_ROW, key=lambda at: data[at : at + len(wanted)])
         for find in (bisect_left, bisect_right)
