@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
-.PHONY: demo test quick lint model accurate setup java
+.PHONY: demo test quick lint model accurate graphs setup java
 
 # The demo needs only the plain install. `setup` adds every extra to the same environment.
 demo: java .venv/plain
@@ -29,6 +29,9 @@ model: out/features/_features.json
 accurate: out/features/_features.json
 	$(BIN)/attitudes train conf/accurate.yaml
 	cp out/accurate/test/* libs/attitude_core/data/accurate/
+
+graphs: setup
+	$(BIN)/python -c 'import onnx, sys; onnx.save(onnx.load(sys.argv[1] + "txt"), sys.argv[1])' libs/attitude_core/data/dense.onnx
 
 out/features/_features.json: $(wildcard corpus/*) | setup
 	$(BIN)/attitudes featurize news news-unlabelled rusentrel rusentne --out out/features

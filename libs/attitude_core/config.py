@@ -17,7 +17,6 @@ from pydantic import (
 from attitude_core.errors import AttitudesError
 
 ATTITUDES, SENTIMENT = "attitudes", "sentiment"  # These are the heads that scoring reads.
-FIRST_LOOK = "first_look"  # A corpus trains it as it does a head.
 
 
 class Strict(BaseModel):
@@ -60,20 +59,6 @@ class LayerConfig(BaseModel):
     type: str
 
 
-class Thresholds(Strict):
-    attitude: float = Field(default=0.5, ge=0, le=1)
-    sentiment: float = Field(default=0.5, ge=0, le=1)
-
-
-class FirstLookConfig(Strict):
-    """A sentence is parsed and read only if the first look gives it one of `thresholds`."""
-
-    width: PositiveInt = 48
-    dilations: tuple[PositiveInt, ...] = (1, 2, 5)
-    thresholds: Thresholds = Thresholds(attitude=0.1, sentiment=0.1)
-    reach: NonNegativeInt = 1  # In the other sentences, so many terms are kept on each side of a mention.
-
-
 class NetworkConfig(Strict):
     width: PositiveInt = 128
     word_layer: PositiveInt | None = None  # The hidden layer over word vectors. By default it is twice the width.
@@ -84,13 +69,17 @@ class NetworkConfig(Strict):
         LayerConfig(type=name) for name in ("convolutions", "arcs", "context", "arcs")
     )
     heads: dict[str, LayerConfig] = {ATTITUDES: LayerConfig(type="cues"), SENTIMENT: LayerConfig(type="tones")}
-    first_look: FirstLookConfig | None = None
 
     @model_validator(mode="after")
     def _can_score(self) -> Self:
         if not {ATTITUDES, SENTIMENT} <= self.heads.keys():
             raise ValueError(f"scoring needs heads named {ATTITUDES} and {SENTIMENT}")
         return self
+
+
+class Thresholds(Strict):
+    attitude: float = Field(default=0.5, ge=0, le=1)
+    sentiment: float = Field(default=0.5, ge=0, le=1)
 
 
 class Calibration(Strict):
@@ -122,15 +111,15 @@ class Member(Strict):
     """One network of a model, and how it learns."""
 
     network: NetworkConfig = NetworkConfig()
-    start_from: str | None = None  # A model whose first network gives the first weights, to each layer that it has.
     schedule: NetworkSchedule = NetworkSchedule()
     corpora: dict[str, CorpusMix] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _has_the_heads(self) -> Self:
-        heads = [*self.network.heads, *[FIRST_LOOK] * bool(self.network.first_look)]
-        if unknown := {head for mix in self.corpora.values() for head in mix.heads}.difference(heads):
-            raise ValueError(f"a corpus trains the head {min(unknown)}, and the network has {', '.join(heads)}")
+        if unknown := {head for mix in self.corpora.values() for head in mix.heads} - self.network.heads.keys():
+            raise ValueError(
+                f"a corpus trains the head {min(unknown)}, and the network has {', '.join(self.network.heads)}"
+            )
         return self
 
 

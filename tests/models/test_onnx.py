@@ -71,7 +71,7 @@ def test_a_model_that_onnx_cannot_take_is_refused():
         export(bundle.ACCURATE_MODEL)
 
 
-@pytest.mark.parametrize("name", [bundle.WEIGHTS, bundle.WORDS_GRAPH, bundle.NETWORK_GRAPH])
+@pytest.mark.parametrize("name", [bundle.WEIGHTS, *bundle.GRAPHS])
 def test_graphs_that_are_damaged_or_of_other_weights_are_refused(tmp_path, name):
     folder = shutil.copytree(bundle.DEFAULT_MODEL, tmp_path / "model")
     (folder / name).write_bytes((folder / name).read_bytes()[:1000])

@@ -47,9 +47,9 @@ class Doc:
         words[mentions["term"]] = [link.text for link in links]
         codes = mask_names(self.tokens.codes[starts], sentences, mentions)
         whole = np.array([0, len(sentences) - 1]), np.array([0, len(numbers)])
-        return Terms(codes, self.arcs(), words, mentions, sentences, *whole)
+        return Terms(codes, self._arcs(), words, mentions, sentences, *whole)
 
-    def arcs(self) -> np.ndarray:
+    def _arcs(self) -> np.ndarray:
         """A name of several words has the arc of the first of them whose head lies outside it."""
         arcs = np.zeros(len(self.term_offsets) - 1, ARC)
         if self.parse:

@@ -14,7 +14,7 @@ from attitude_core.models.loading import load_predictor
 from attitude_core.models.pipeline import Pipeline, article_batches, tokenized
 from attitude_core.models.prediction import Predictor
 from attitude_core.nn import bundle
-from attitude_core.nn.terms import concatenate, join
+from attitude_core.nn.terms import join
 from attitude_core.records import Article, Result, failure
 from attitude_core.sources.objects import News, as_articles
 from attitude_core.supervision.pairs import Names, Pair, PairList
@@ -53,13 +53,11 @@ class Extractor:
 
     def _extract_safely(self, articles: Sequence[Article], weak: bool) -> list[Result]:
         try:
-            docs = self._pipeline.find_entities(tokenized(articles))
+            docs = self._pipeline.annotate(tokenized(articles))
             terms = join([doc.terms(names_only=not self._model.syntax) for doc in docs])
-            read = self._model.worth_reading(terms)
-            terms = terms._replace(arcs=concatenate([doc.arcs() for doc in self._pipeline.parse(docs, read)]))
             entities = [entity for doc in docs for entity in doc.entities]
             background = partial(listed_signs, self._background, entities) if self._background else None
-            return results(docs, terms, self._model.predict(terms, background, read), self._model.thresholds, weak)
+            return results(docs, terms, self._model.predict(terms, background), self._model.thresholds, weak)
         except (ArithmeticError, LookupError, ValueError, TypeError) as error:
             # A fault of ours on one strange text must not cost the archive. Faults of the machine still propagate.
             if len(articles) > 1:

@@ -14,7 +14,6 @@ from attitude_core.models.reranker import CLEAR, rerank
 from attitude_core.nn.bags import make_bags, mention_pairs
 from attitude_core.nn.decoding import surest_of_each_sentence
 from attitude_core.nn.labels import STATEMENT, TONE, pair_statements, renumber
-from attitude_core.nn.skimming import Skim, worth_reading
 from attitude_core.nn.terms import ENTITY_TYPES, Terms, concatenate
 
 _LONGEST_DOCUMENT = 12_000  # A longer one is read in parts.
@@ -27,9 +26,6 @@ class Runnable(Protocol):
 
     @property
     def terms_at_once(self) -> int: ...
-
-    def look(self, terms: Terms) -> np.ndarray:
-        """The first look's output, for a network that has one."""
 
     def predict(self, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:
         """STATEMENT records, and a TONE record for each mention from the head `sentiment`. There must be a mention."""
@@ -58,38 +54,23 @@ class Model(Generic[AnyNetwork]):
     def syntax(self) -> bool:
         return self.networks[0].config.syntax
 
-    def worth_reading(self, terms: Terms) -> np.ndarray:
-        """For each sentence, whether the networks read it. The terms need no parse."""
-        first = self.networks[0]
-        if not first.config.first_look:
-            return np.ones(len(terms.sentence_offsets) - 1, bool)
-        expected = [first.look(terms.excerpt(*chunk)[0]) for chunk in _chunks(terms, first.terms_at_once)]
-        return worth_reading(np.concatenate([np.zeros((0, 2)), *expected]), terms, first.config.first_look)
-
-    def predict(self, terms: Terms, background: Background | None = None, read: np.ndarray | None = None) -> Prediction:
+    def predict(self, terms: Terms, background: Background | None = None) -> Prediction:
         implied = self.reranker.reports_implied and self.thresholds.attitude < CLEAR
         if not background and not implied:
-            return calibrate(self.probabilities(terms, read=read), self.calibration)
-        stated, ranked = self.predict_implied(terms, background, read)
+            return calibrate(self.probabilities(terms), self.calibration)
+        stated, ranked = self.predict_implied(terms, background)
         return ranked if implied else stated._replace(priors=ranked.priors)
 
-    def predict_implied(
-        self, terms: Terms, background: Background | None, read: np.ndarray | None = None
-    ) -> tuple[Prediction, Prediction]:
+    def predict_implied(self, terms: Terms, background: Background | None) -> tuple[Prediction, Prediction]:
         """What the text states, and then the reranker's view of all the pairs that share a sentence."""
-        raw = self.probabilities(terms, all_pairs=True, read=read)
+        raw = self.probabilities(terms, all_pairs=True)
         stated = calibrate(raw, self.calibration)
         return stated, rerank(raw, stated, terms, self.reranker, background(raw.bags) if background else None)
 
-    def probabilities(
-        self, terms: Terms, sentiment: str = SENTIMENT, all_pairs: bool = False, read: np.ndarray | None = None
-    ) -> Prediction:
+    def probabilities(self, terms: Terms, sentiment: str = SENTIMENT, all_pairs: bool = False) -> Prediction:
         """They are not yet calibrated. `sentiment` names the head that gives the tones."""
-        if look := self.networks[0].config.first_look:
-            skim = Skim(terms, self.worth_reading(terms) if read is None else read, look.reach)
-            statements, tones = map(skim.outward, self._records(skim.terms, sentiment))
-        else:
-            statements, tones = self._records(terms, sentiment)
+        outputs = [_run(network, terms, sentiment) for network in self.networks]
+        statements, tones = outputs[0] if len(outputs) == 1 else _average(outputs, terms)
         if all_pairs and (statements["cue_start"] >= 0).all():
             ends = mention_pairs(terms)
             statements = concatenate([statements, pair_statements(terms, ends, np.zeros(ends.shape))])
@@ -102,10 +83,6 @@ class Model(Generic[AnyNetwork]):
         tones = tones[tones["entity"] >= 0]
         sentiments = first.pool(sentiment, tones["probabilities"], tones["entity"], int(terms.entity_offsets[-1]))
         return Prediction(statements, bags, attitudes, tones, sentiments)
-
-    def _records(self, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:
-        outputs = [_run(network, terms, sentiment) for network in self.networks]
-        return outputs[0] if len(outputs) == 1 else _average(outputs, terms)
 
 
 def _run(network: Runnable, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:

@@ -27,21 +27,14 @@ class Pipeline:
             yield from self.annotate(tokenized(batch))
 
     def annotate(self, docs: list[Doc]) -> list[Doc]:
-        return self.parse(self.find_entities(docs))
-
-    def find_entities(self, docs: list[Doc]) -> list[Doc]:
         for doc, mentions in zip(docs, self._tagger.mentions([doc.tokens for doc in docs]), strict=True):
             crowd = np.diff(np.searchsorted([mention.first for mention in mentions], doc.tokens.bounds)).max(initial=0)
             if crowd > MAX_SENTENCE_ENTITIES:
                 doc.error = f"too many entities: {crowd:,} in one sentence, and the limit is {MAX_SENTENCE_ENTITIES}"
             else:
                 doc.links = link(doc.tokens, mentions)
-        return docs
-
-    def parse(self, docs: list[Doc], wanted: np.ndarray | bool = True) -> list[Doc]:
-        """`wanted` may choose among all the documents' sentences."""
         if self._parser:
-            for doc, parse in zip(docs, self._parser.parse([doc.tokens for doc in docs], wanted), strict=True):
+            for doc, parse in zip(docs, self._parser.parse([doc.tokens for doc in docs]), strict=True):
                 doc.parse = parse
         return docs
 

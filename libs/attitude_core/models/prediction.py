@@ -32,11 +32,7 @@ class Predictor(Protocol):
     def syntax(self) -> bool:
         """Whether it reads the parse, and adjectives as mentions."""
 
-    def worth_reading(self, terms: Terms) -> np.ndarray:
-        """For each sentence, whether it needs a parse."""
-
-    def predict(self, terms: Terms, background: Background | None = None, read: np.ndarray | None = None) -> Prediction:
-        """`read` is what `worth_reading` gave, if it was asked."""
+    def predict(self, terms: Terms, background: Background | None = None) -> Prediction: ...
 
 
 def by_label(statements: np.ndarray) -> np.ndarray:

@@ -12,8 +12,7 @@ DEFAULT_MODEL = Path(__file__).parents[1] / "data" / "model"
 ACCURATE_MODEL = DEFAULT_MODEL.with_name("accurate")
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
-# A model may also have these graphs, which are made from its weights. The network's is written last.
-WORDS_GRAPH, LOOK_GRAPH, NETWORK_GRAPH = GRAPHS = ("words.onnx", "first-look.onnx", "network.onnx")
+GRAPHS = ("words.onnx", "network.onnx")  # A model may also have these, which are made from its weights.
 FILES = (MANIFEST, WEIGHTS, *GRAPHS)
 
 

@@ -1,7 +1,6 @@
 """The network: embeddings, a stack of encoders, and named heads."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,17 +8,15 @@ import torch
 from pydantic import ValidationError
 from torch import Tensor, nn
 
-from attitude_core.config import ATTITUDES, FIRST_LOOK, LayerConfig, NetworkConfig, describe_faults
+from attitude_core.config import ATTITUDES, LayerConfig, NetworkConfig, describe_faults
 from attitude_core.devices import mixed_precision, using_threads
 from attitude_core.errors import AttitudesError
 from attitude_core.nn.batch import Batch
 from attitude_core.nn.embeddings import Embeddings
 from attitude_core.nn.encoders import ENCODERS
-from attitude_core.nn.first_look import FirstLook
 from attitude_core.nn.heads import HEADS
 from attitude_core.nn.heads.base import Head
 from attitude_core.nn.labels import Labels
-from attitude_core.nn.skimming import Skim, worth_reading
 from attitude_core.nn.terms import Terms
 
 Layer = TypeVar("Layer", bound=nn.Module)
@@ -36,34 +33,16 @@ class Network(nn.Module):
         self.encoders = nn.ModuleList(_build(ENCODERS, part, config) for part in config.encoders)
         self.norm = nn.LayerNorm(config.width)
         self.heads = nn.ModuleDict({name: _build(HEADS, part, config) for name, part in config.heads.items()})
-        self.first_look = FirstLook(config.width, config.first_look) if config.first_look else None
 
-    def forward(self, terms: Terms, heads: Collection[str], labels: Labels | None = None) -> dict[str, Any]:
-        """Each head's predictions or, given labels, its loss. The terms must hold a mention.
-
-        In training the first look skims the terms here. In scoring it has done so already, before the parser.
-        """
-        outputs: dict[str, Any] = {}
-        if labels is not None and self.first_look and self.config.first_look:
-            words, batch = self._fixed_words(terms)
-            if FIRST_LOOK in heads:
-                outputs[FIRST_LOOK] = self.first_look.loss(words, batch, labels)
-            read = worth_reading(self.first_look(words, batch).detach().cpu().numpy(), terms, self.config.first_look)
-            skim = Skim(terms, read, self.config.first_look.reach)
-            terms, labels = skim.terms, Labels(*map(skim.inward, labels))
-        if heads := [name for name in heads if name != FIRST_LOOK]:
-            batch = Batch.of(terms, self.device)
-            states = self.states(self.embeddings.word_states(batch), batch)
-            # The heads are small, and their logits need more digits than 16 bits have.
-            with torch.autocast(batch.device.type, enabled=False):
-                for name, head in zip(heads, map(self.head, heads), strict=True):
-                    outputs[name] = head.predict(states, batch) if labels is None else head.loss(states, batch, labels)
-        return outputs
-
-    def _fixed_words(self, terms: Terms) -> tuple[Tensor, Batch]:
+    def forward(self, terms: Terms, heads: Iterable[str], labels: Labels | None = None) -> dict[str, Any]:
+        """Each head's predictions or, given labels, its loss. The terms must hold a mention."""
         batch = Batch.of(terms, self.device)
-        with torch.no_grad():  # The words' layers serve the heads, and the first look must not bend them.
-            return self.embeddings.word_states(batch), batch
+        states = self.states(self.embeddings.word_states(batch), batch)
+        # The heads are small, and their logits need more digits than 16 bits have.
+        with torch.autocast(batch.device.type, enabled=False):
+            if labels is None:
+                return {name: self.head(name).predict(states, batch) for name in heads}
+            return {name: self.head(name).loss(states, batch, labels) for name in heads}
 
     def states(self, words: Tensor, batch: Batch) -> Tensor:
         states = self.embeddings(words, batch)
@@ -80,24 +59,14 @@ class Network(nn.Module):
     def terms_at_once(self) -> int:
         return _TERMS_AT_ONCE[self.device.type]
 
-    def look(self, terms: Terms) -> np.ndarray:
-        assert self.first_look
-        with self._scoring():
-            return self.first_look.forward(*self._fixed_words(terms)).cpu().numpy()
-
     def predict(self, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:
-        with self._scoring():
-            found = self(terms, (ATTITUDES, sentiment))
-        return found[ATTITUDES], found[sentiment]
-
-    @contextmanager
-    def _scoring(self) -> Iterator[None]:
         with (
             torch.inference_mode(),
             using_threads(self.threads or torch.get_num_threads()),
             mixed_precision(self.device),
         ):
-            yield
+            found = self(terms, (ATTITUDES, sentiment))
+        return found[ATTITUDES], found[sentiment]
 
     def pool(self, head: str, probabilities: np.ndarray, bags: np.ndarray, count: int) -> np.ndarray:
         return self.head(head).pool(probabilities, bags, count)

@@ -23,23 +23,14 @@ class OnnxNetwork:
 
     def __init__(self, folder: Path, config: NetworkConfig, threads: int = 1) -> None:
         source = bundle.weights_hash(folder)
-        words, self._network = (
-            _open(folder / name, source, threads) for name in (bundle.WORDS_GRAPH, bundle.NETWORK_GRAPH)
-        )
-        self._first_look = config.first_look and _open(folder / bundle.LOOK_GRAPH, source, threads)
+        words, self._network = (_open(folder / name, source, threads) for name in bundle.GRAPHS)
         self.config, self._words = config, WordCache(lambda vectors: words.run(None, {"vectors": vectors})[0])
-
-    def look(self, terms: Terms) -> np.ndarray:
-        return self._run(self._first_look, terms)[0]
 
     def predict(self, terms: Terms, sentiment: str) -> tuple[np.ndarray, np.ndarray]:
         assert sentiment == SENTIMENT
-        *cues, tones = self._run(self._network, terms)
-        return cue_statements(CueOutputs(*cues), terms), mention_tones(tones, terms)
-
-    def _run(self, session: Any, terms: Terms) -> list[np.ndarray]:
         slots = self._words.slots(np.append(terms.codes & ROW_BITS, 0))
-        return session.run(None, network_inputs(terms, self._words.table.take(slots, axis=0)))
+        *cues, tones = self._network.run(None, network_inputs(terms, self._words.table.take(slots, axis=0)))
+        return cue_statements(CueOutputs(*cues), terms), mention_tones(tones, terms)
 
     def pool(self, head: str, probabilities: np.ndarray, bags: np.ndarray, count: int) -> np.ndarray:
         return surest_of_each_bag(probabilities, bags, count)
@@ -51,7 +42,7 @@ def _open(path: Path, source: str, threads: int) -> Any:
     try:
         session = open_session(path.read_bytes(), threads)
     except Exception as error:  # ONNX Runtime's errors share no other base class.
-        raise AttitudesError(f"{path} is missing or damaged. {repair}") from error
+        raise AttitudesError(f"{path} is damaged. {repair}") from error
     if session.get_modelmeta().custom_metadata_map.get(SOURCE) != source:
         raise AttitudesError(f"{path} was made from other weights, or they are damaged. {repair}")
     return session

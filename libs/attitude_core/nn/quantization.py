@@ -56,6 +56,9 @@ def quantized(graph: onnx.ModelProto, samples: Sequence[Mapping[str, np.ndarray]
         passes.ClearMetadataAndDocStringPass,
     ):
         tidy()(model)
+    for table in list(model.graph.initializers.values()):
+        if table.dtype == ir.DataType.FLOAT and table.const_value and table.const_value.size >= _LEAST_WEIGHTS:
+            _halve(table, model.graph)
     # Names and shapes would take a tenth of the file.
     values = [*model.graph.initializers.values(), *(value for node in model.graph for value in node.outputs)]
     for number, value in enumerate(value for value in values if not value.is_graph_output()):
@@ -65,6 +68,16 @@ def quantized(graph: onnx.ModelProto, samples: Sequence[Mapping[str, np.ndarray]
     graph = ir.to_proto(model)
     graph.graph.ClearField("value_info")
     return graph
+
+
+def _halve(table: ir.Value, graph: ir.Graph) -> None:
+    """Stores it in 16 bits, as the weights that it comes from are."""
+    assert table.const_value
+    widened = ir.node("Cast", [table], {"to": ir.DataType.FLOAT})
+    for node, place in [use for use in table.uses() if use.node is not widened]:
+        node.replace_input_with(place, widened.outputs[0])
+    table.const_value, table.dtype = ir.tensor(table.const_value.numpy().astype(np.float16)), ir.DataType.FLOAT16
+    graph.insert_before(graph[0], widened)
 
 
 def _early(operation: str, quantized_inputs: int, other_inputs: int, **attributes: int) -> Any:

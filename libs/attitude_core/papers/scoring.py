@@ -30,10 +30,7 @@ class PairwiseModel:
         self.saved, self._threads, self._frames = saved, threads, frame_matcher(saved.frames)
         self.thresholds = Thresholds(attitude=saved.network.sizes.threshold, sentiment=0.5)
 
-    def worth_reading(self, terms: Terms) -> np.ndarray:
-        return np.ones(len(terms.sentence_offsets) - 1, bool)
-
-    def predict(self, terms: Terms, background: Background | None = None, read: np.ndarray | None = None) -> Prediction:
+    def predict(self, terms: Terms, background: Background | None = None) -> Prediction:
         table, ends = self.contexts(terms)
         with using_threads(self._threads):
             pooled, probabilities = pair_probabilities(

@@ -39,12 +39,12 @@ class Parser:
         self._arc_kernel, kernel = archive.weight(arcs["kernel"]), archive.weight(labels["kernel"])
         self._label_kernel = Dense(kernel.T, np.zeros_like(kernel[0]), np.ones_like(self._label_root), zero=0)
 
-    def parse(self, documents: Sequence[Tokens], wanted: np.ndarray | bool = True) -> list[Parse]:
-        """Sentences that are not Russian, or not wanted, get no parse."""
+    def parse(self, documents: Sequence[Tokens]) -> list[Parse]:
+        """Sentences that are not Russian get no parse."""
         codes = np.concatenate([document.codes for document in documents])
         lengths = np.concatenate([np.diff(document.bounds) for document in documents])
         russian = np.concatenate([document.russian for document in documents])
-        parents, relations = self.parse_sentences(codes, lengths, russian & wanted)
+        parents, relations = self.parse_sentences(codes, lengths, russian)
         cuts = np.cumsum([len(document.codes) for document in documents[:-1]], dtype=int)
         return list(map(Parse, np.split(parents, cuts), np.split(relations, cuts)))
 

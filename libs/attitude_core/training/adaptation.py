@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from attitude_core.config import ATTITUDES, FIRST_LOOK, SENTIMENT, CorpusMix, Member, NetworkSchedule, Strict
+from attitude_core.config import CorpusMix, Member, NetworkSchedule, Strict
 from attitude_core.devices import training_device
 from attitude_core.errors import AttitudesError
 from attitude_core.features.examples import examples
@@ -192,8 +192,7 @@ def _tune(start: Network, data: dict[str, list[Example]], config: AdaptConfig) -
     """Each epoch rehearses as many terms of each other corpus as the own labels have."""
     sizes = {name: sum(len(example.terms.codes) for example in found) for name, found in data.items()}
     epochs = max(math.ceil(config.epochs), math.ceil(_FEWEST_STEPS * _BATCH_TERMS / sizes[_OWN]))
-    heads = (ATTITUDES, SENTIMENT, *[FIRST_LOOK] * bool(start.first_look))
-    corpora = {name: CorpusMix(heads=heads, passes=sizes[_OWN] / size) for name, size in sizes.items()}
+    corpora = {name: CorpusMix(passes=sizes[_OWN] / size) for name, size in sizes.items()}
     if RUSENTNE in corpora:
         corpora[RUSENTNE] = corpora[RUSENTNE].model_copy(update={"heads": (RUSENTNE,)})
     schedule = NetworkSchedule(

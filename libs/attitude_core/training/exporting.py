@@ -2,11 +2,10 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import onnx
@@ -59,13 +58,8 @@ def export(folder: Path) -> None:
     terms = join([doc.terms(names_only=not network.config.syntax) for doc in docs])
     words = network.embeddings.words(torch.from_numpy(navec.vectors(np.append(terms.codes & ROW_BITS, 0))))
     vectors = navec.vectors(navec.vocabulary()[1].argsort()[-_COMMON_WORDS:])
-    inputs = network_inputs(terms, words.numpy())
-    parts: dict[str, tuple[nn.Module, dict[str, np.ndarray]]] = {}
-    parts[bundle.WORDS_GRAPH] = network.embeddings.words, {"vectors": vectors}
-    if network.first_look:
-        parts[bundle.LOOK_GRAPH] = _OnTensors(network, network.first_look), inputs
-    parts[bundle.NETWORK_GRAPH] = _OnTensors(network, partial(_outputs, network)), inputs
-    for name, (module, sample) in parts.items():
+    parts = [(network.embeddings.words, {"vectors": vectors}), (_Scorer(network), network_inputs(terms, words.numpy()))]
+    for name, (module, sample) in zip(bundle.GRAPHS, parts, strict=True):
         with _quiet():
             graph = quantized(_traced(module, sample), [sample])
         graph.metadata_props.add(key=SOURCE, value=bundle.weights_hash(folder))
@@ -73,21 +67,18 @@ def export(folder: Path) -> None:
             file.write_bytes(graph.SerializeToString())
 
 
-class _OnTensors(nn.Module):
-    """Some of the network's own layers, with each of a batch's arrays as an input."""
+class _Scorer(nn.Module):
+    """The network's own layers, with each of a batch's arrays as an input."""
 
-    def __init__(self, network: Network, layers: Callable[[Tensor, Batch], Any]) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
-        self.network, self.layers = network, layers
+        self.network = network
 
-    def forward(self, words: Tensor, *indices: Tensor) -> Any:
-        return self.layers(words, Batch(*[*indices, None]))  # type: ignore[arg-type]  # None of them reads the terms.
-
-
-def _outputs(network: Network, words: Tensor, batch: Batch) -> tuple[Tensor, ...]:
-    cues, tones = cast(CueHead, network.heads[ATTITUDES]), cast(ToneHead, network.heads[SENTIMENT])
-    states = network.states(words, batch)
-    return *cues.outputs(states, batch), tones.outputs(states, batch)
+    def forward(self, words: Tensor, *indices: Tensor) -> tuple[Tensor, ...]:
+        batch = Batch(*[*indices, None])  # type: ignore[arg-type]  # No layer that is exported reads the terms.
+        states, heads = self.network.states(words, batch), self.network.heads
+        cues, tones = cast(CueHead, heads[ATTITUDES]), cast(ToneHead, heads[SENTIMENT])
+        return *cues.outputs(states, batch), tones.outputs(states, batch)
 
 
 def _traced(module: nn.Module, sample: Mapping[str, np.ndarray]) -> onnx.ModelProto:

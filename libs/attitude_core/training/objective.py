@@ -1,5 +1,6 @@
 """How our networks learn: an epoch is batches of whole documents, each batch from one corpus."""
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +9,6 @@ import torch
 from torch import Tensor, nn
 
 from attitude_core.config import Member
-from attitude_core.errors import AttitudesError
 from attitude_core.io.batching import batched_by_size
 from attitude_core.models.model import Model
 from attitude_core.morphology.navec import UNKNOWN_ROW
@@ -33,12 +33,7 @@ class DocumentObjective:
         self._member, self._corpora, self._validation, self._start = member, corpora, validation, start
 
     def build(self) -> Network:
-        network = Network(self._member.network)
-        try:
-            network.load_state_dict(self._start.state_dict() if self._start else {}, strict=False)
-        except RuntimeError as error:
-            raise AttitudesError(f"The network does not fit the one that it starts from. {error}") from error
-        return network
+        return copy.deepcopy(self._start) if self._start else Network(self._member.network)
 
     def plan(self, epoch: int, random: np.random.Generator) -> list[CorpusBatch]:
         batches = []

@@ -66,9 +66,8 @@ class _Data:
         names_only = not config.members[0].network.syntax
         self.read = cache(lambda name: examples(read_corpus(config.features, name), names_only))
         mixes = [(name, mix) for member in config.members for name, mix in member.corpora.items()]
-        self._model_ids = {
-            name: bundle.model_id(bundle.model_folder(name)) for m in config.members for name in _models(m)
-        }
+        self._teachers = {mix.teacher: bundle.model_folder(mix.teacher) for _, mix in mixes if mix.teacher}
+        self._teacher_ids = {name: bundle.model_id(folder) for name, folder in self._teachers.items()}
         self.validation = self.read(config.validation) if config.validation else []
         for name, _ in mixes:
             if not thresholds.training_part(name, self.read(name)):
@@ -78,13 +77,13 @@ class _Data:
         found = {name: thresholds.training_part(name, self.read(name)) for name in member.corpora}
         for name, mix in member.corpora.items():
             if mix.teacher:
-                kept = self.file("soft-labels", ".npz", name, self._model_ids[mix.teacher])
-                found[name] = pseudo_labelled(bundle.model_folder(mix.teacher), found[name], kept)
+                kept = self.file("soft-labels", ".npz", name, self._teacher_ids[mix.teacher])
+                found[name] = pseudo_labelled(self._teachers[mix.teacher], found[name], kept)
         return found
 
     def checkpoint(self, member: Member) -> Path:
-        models = [self._model_ids[name] for name in _models(member)]
-        return self.file("network", ".safetensors", member.model_dump(mode="json"), models, self._validation)
+        teachers = [self._teacher_ids[mix.teacher] for mix in member.corpora.values() if mix.teacher]
+        return self.file("network", ".safetensors", member.model_dump(mode="json"), teachers, self._validation)
 
     def file(self, kind: str, suffix: str, *inputs: Any) -> Path:
         """Its name is a hash of all that it depends on, so that after any change the work starts anew."""
@@ -92,13 +91,7 @@ class _Data:
         return self.checkpoints / f"{kind}-{digest}{suffix}"
 
 
-def _models(member: Member) -> list[str]:
-    """The models that it learns from."""
-    return list(filter(None, [*(mix.teacher for mix in member.corpora.values()), member.start_from]))
-
-
 def _train(member: Member, data: _Data, machine: Machine, title: str) -> tuple[Any, dict[str, Curve]]:
-    start = TorchModel.load(bundle.model_folder(member.start_from)).networks[0] if member.start_from else None
-    objective = DocumentObjective(member, data.corpora(member), data.validation, start)
+    objective = DocumentObjective(member, data.corpora(member), data.validation)
     network, history = fit(objective, member.schedule, machine, data.checkpoint(member), title)
     return network, history.curves
