@@ -50,6 +50,7 @@ setup(
         "trafilatura>=2",
         "typer>=0.19",
         "XlsxWriter>=3.1",
+        "xxhash>=3",
     ],
     extras_require={
         "mlflow": MLFLOW,

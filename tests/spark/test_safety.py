@@ -11,6 +11,7 @@ from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
 from attitude_core.spark.chunks import outdated
 from attitude_core.spark.trial import try_model
+from attitude_core.spark.workers import Executors
 from attitude_core.store import Store
 from attitude_core.store.format import RESULT
 from benchmarks.report import add_chunk, scored_document
@@ -19,8 +20,6 @@ from benchmarks.synthetic import article, articles, write_news
 from tests.spark.test_score import exit_code, run_score
 from tests.store.test_upkeep import everything_in
 
-pytestmark = pytest.mark.usefixtures("spark")
-
 
 def texts(out):
     found = Store.open(out).documents(["text"]).read_all()["text"].to_pylist()
@@ -28,6 +27,7 @@ def texts(out):
     return sorted(found)
 
 
+@pytest.mark.usefixtures("either_workers")
 def test_an_ordinary_archive_loses_nothing_and_counts_nothing_twice(tmp_path):
     news, out = tmp_path / "news", tmp_path / "store"
     section = [article(number) | {"url": "https://a.example/news", "date": "2024-05-13"} for number in range(30)]
@@ -67,6 +67,7 @@ def test_an_ordinary_archive_loses_nothing_and_counts_nothing_twice(tmp_path):
     assert "Пароль" not in everything_in(Location.parse(out))
 
 
+@pytest.mark.usefixtures("either_workers")
 def test_an_alarm_stands_until_its_file_is_mended_or_it_is_acknowledged(tmp_path):
     news, out = tmp_path / "news", tmp_path / "store"
     write_news(news / "good.jsonl", articles(0, 100))
@@ -98,10 +99,10 @@ def test_a_model_that_would_erase_the_findings_is_stopped(spark, tmp_path):
     found = [("Перу", "Чили", "neg", 0.9, "осудило")]
     add_chunk(tmp_path, [[scored_document(str(n), found, {"Перу": "LOC", "Чили": "LOC"}) for n in range(6)]])
     with pytest.raises(AttitudesError, match="finds 0 attitudes where there are 6"):
-        try_model(spark, Blind(), Store.open(tmp_path), outdated("blind", None, None))
+        try_model(Executors(spark.sparkContext), Blind(), Store.open(tmp_path), outdated("blind", None, None))
 
 
-def test_news_and_a_store_on_s3(s3_uri, tmp_path, capsys):
+def test_news_and_a_store_on_s3(spark, s3_uri, tmp_path, capsys):
     news, out, table = s3_uri("новости"), s3_uri("моя папка/store"), s3_uri("моя папка/итог 1.jsonl")
     for number, name in enumerate(["a.jsonl", "2024/май/b.jsonl"]):
         content = write_news(tmp_path / "file", [article(number), "{broken"]).read_bytes()

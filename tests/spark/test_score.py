@@ -12,8 +12,6 @@ from attitude_core.cli import main
 from attitude_core.errors import AttitudesError
 from attitude_core.limits import MAX_SENTENCE_ENTITIES
 from attitude_core.nn import bundle
-from attitude_core.sources.news import ReadOptions, list_files
-from attitude_core.spark.news import read_records, spread_documents
 from attitude_core.spark.score import ScoreSettings, score
 from attitude_core.store import Store
 from attitude_core.store.compaction import compact
@@ -25,7 +23,7 @@ from benchmarks.synthetic import article, articles, write_news
 from tests.cli.test_background import PRAISE, TALKS
 from tests.store.test_store import FORMAT_1
 
-pytestmark = pytest.mark.usefixtures("spark")
+pytestmark = pytest.mark.usefixtures("either_workers")
 
 CROWD = {"url": "https://news.example/crowd", "text": "Франция, Турция, " * MAX_SENTENCE_ENTITIES + "Кипр."}
 EDIT = article(1) | {"title": "Франция осудила Турцию", "text": "Исправлено."}
@@ -86,7 +84,7 @@ def test_every_record_is_accounted_for_once(news, out):
     assert list((out / "_staging").iterdir()) == []
 
 
-def test_late_and_edited_articles(news, out, spark, monkeypatch):
+def test_late_and_edited_articles(news, out):
     old = write_news(news / "1.jsonl", articles(0, 5))
     run_score(news, out)
     late = article(2) | {"url": "https://other.example/late", "date": "2019-12-20"}
@@ -202,13 +200,11 @@ def test_format_1_takes_new_news(news, capsys):
     assert re.fullmatch(r"4 documents, in .*\n(.* UTC  ok .*\n){3}", capsys.readouterr().out)
 
 
-def test_one_gzip_file_is_spread_over_the_cores(spark, tmp_path):
-    file = tmp_path / "news.jsonl.gz"
-    file.write_bytes(gzip.compress(write_news(tmp_path / "plain", articles(0, 100)).read_bytes()))
-    documents = spread_documents(read_records(spark, list(list_files([str(file)])), ReadOptions()))
-    sizes = documents.selectExpr("spark_partition_id() as part").groupBy("part").count().collect()
-    assert sum(row["count"] for row in sizes) == 100
-    assert max(row["count"] for row in sizes) < 50
+def test_one_file_in_any_order_is_scored_on_all_cores_and_oldest_first(news, out):
+    write_news(news / "1.jsonl", [article(0) | {"date": None}, *(article(1 + n * 37 % 99) for n in range(99))])
+    run_score(news, out, chunk_size=60)
+    assert list(stored(out, "title")) == [*map(str, range(1, 100)), "0"]
+    assert len([part for _, part in Store.open(out).parts("documents")]) == 4
 
 
 def test_background_is_stored_with_its_basis_and_counts_as_another_model(news, out, tmp_path):

@@ -47,5 +47,5 @@ def test_an_old_spark_is_named():
 
 
 def test_a_task_may_have_half_a_core():
-    spark = SimpleNamespace(sparkContext=SimpleNamespace(defaultParallelism=2), conf={"spark.task.cpus": "0.5"})
-    assert task_slots(spark) == 4
+    context = SimpleNamespace(defaultParallelism=2, getConf=lambda: {"spark.task.cpus": "0.5"})
+    assert task_slots(context) == 4

@@ -11,7 +11,8 @@ from attitude_core.limits import MAX_DOCUMENT_CHARS
 from attitude_core.models.extractor import Extractor
 from attitude_core.nn import bundle
 from attitude_core.records import Article
-from attitude_core.spark.udf import ChosenModel, ShippedModel, extract_udf
+from attitude_core.spark.model import ChosenModel, ShippedModel
+from attitude_core.spark.udf import extract_udf
 
 
 def test_the_udf_gives_what_the_extractor_does(spark):
@@ -48,7 +49,7 @@ def test_a_worker_keeps_its_model_between_tasks(spark):
 
         import pyarrow as pa
 
-        from attitude_core.spark.udf import _loaded
+        from attitude_core.spark.model import _loaded
 
         return pa.array([f"{os.getpid()} {[id(model) for model in _loaded.values()]}"] * len(results))
 
@@ -60,6 +61,6 @@ def test_a_worker_keeps_its_model_between_tasks(spark):
 def test_a_task_asks_for_the_gpu_that_it_is_given_and_says_when_torch_lacks_it(spark, monkeypatch):
     task = SimpleNamespace(cpus=lambda: 1, resources=lambda: {"gpu": ResourceInformation("gpu", ["99"])})
     monkeypatch.setattr(TaskContext, "get", lambda: task)
-    model = ShippedModel.send(spark, ChosenModel.open(None, None))
+    model = ShippedModel.send(spark.sparkContext.broadcast, ChosenModel.open(None, None))
     with pytest.raises(AttitudesError, match="given cuda:99"):
         model.extract(pa.array([""]), pa.array(["Франция осудила Турцию."]))

@@ -6,85 +6,46 @@ Tasks read the text and write the results themselves, so that neither passes thr
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from uuid import uuid4
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import BaseModel
-from pyspark import TaskContext
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 from attitude_core.io.location import Location
 from attitude_core.sources.news.records import Rejected, Row
-from attitude_core.spark.tasks import map_tasks, task_slots
-from attitude_core.spark.udf import ShippedModel
+from attitude_core.spark.model import ShippedModel
+from attitude_core.spark.workers import Workers
 from attitude_core.store import Store
 from attitude_core.store.alarms import Flagged, Symptom, tally
-from attitude_core.store.format import ARTICLE, INDEX, REJECTED, RESULT, WEAK, Chunk, Part, index_keys
+from attitude_core.store.format import ARTICLE, INDEX, RESULT, WEAK, Chunk, Part, index_keys
+from attitude_core.store.rejections import stage_rejections
 from attitude_core.store.signatures import signature
-from attitude_core.store.store import conformed, row_groups
+from attitude_core.store.staging import located, rows_at, text_lengths
+from attitude_core.store.store import row_groups
 from attitude_core.store.writer import write_part
 
-TASKS_PER_SLOT = 4
-TASK_CHARS = 20_000_000
 DOCUMENT_OVERHEAD_CHARS = 200
-# What the work takes from the file that holds the text.
-_WORK_COLUMNS = [
-    "doc_id",
-    "version",
-    "versions",
-    "file",
-    "source",
-    "day",
-    "replaces",
-    "replaced_model",
-    "chars",
-    "signature",
-]
+MIN_TASK_CHARS = 250_000
+MAX_TASK_CHARS = 10_000_000
+GROUP_CHARS = 4_000_000
+_TEXT = pa.schema(map(ARTICLE.field, ("title", "text")))
+# The work has the last word on these: a record may be another article than the one whose URL it came under.
+_DECIDED = ("doc_id", "story", "reprint")
 
 
-class Scored(BaseModel):
+class Scored(NamedTuple):
     """What one task wrote."""
 
-    number: int
     documents: Part
-    rejected: Part | None
+    rejected: Location | None
     failures: dict[str, str]  # the reason, by doc_id
     flagged: list[Flagged]
     attitudes: int
     with_attitudes: int
-
-
-def stage(pending: DataFrame, scratch: Location, partitions: int) -> tuple[list[Location], int]:
-    """Write the documents out, oldest first, and count them. From here on a lost executor costs only its own task."""
-
-    def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        name, rows, writer = f"{uuid4().hex}.parquet", 0, None
-        for batch in batches:
-            articles = zip(batch["title"].to_pylist(), batch["text"].to_pylist(), strict=True)
-            signed = batch.append_column("signature", pa.array([signature(*article) for article in articles]))
-            signed = signed.append_column("chars", _lengths(batch))
-            writer = writer or (scratch / name).parquet_writer(signed.schema)
-            writer.write_batch(signed)
-            rows += len(batch)
-        if writer and (task := TaskContext.get()):
-            writer.close()
-            yield pa.record_batch({"partition": [task.partitionId()], "name": [name], "rows": [rows]})
-
-    order = (F.asc_nulls_last("date"), "file", "position")
-    ordered = pending.repartitionByRange(partitions, *order).sortWithinPartitions(*order)
-    files = sorted(ordered.mapInArrow(write, "partition long, name string, rows long").collect())
-    return [scratch / file["name"] for file in files], sum(file["rows"] for file in files)
-
-
-def staged_work(files: Iterable[Location]) -> Iterator[pa.Table]:
-    for file in files:
-        yield from _located(file, _WORK_COLUMNS)
 
 
 def outdated(model: str, since: date | None, until: date | None) -> pc.Expression:
@@ -104,9 +65,9 @@ def outdated_work(store: Store, outdated: pc.Expression) -> Iterator[pa.Table]:
         wanted = outdated & ~pc.field("doc_id").isin(replaced)
         if not any(len(group.filter(wanted)) for group in row_groups(file, ["doc_id", "day", "model"])):
             continue
-        for group in _located(file, columns):
+        for group in located(file, columns):
             work = group.filter(wanted).rename_columns({"model": "replaced_model", "chunk": "replaces"})
-            work = work.append_column("chars", _lengths(work))
+            work = work.append_column("chars", text_lengths(work))
             work = work.append_column("versions", pa.array([[]] * len(work), INDEX.field("versions").type))
             yield work.drop_columns(["title", "text"])
 
@@ -122,17 +83,22 @@ def in_chunks(work: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
         yield waiting.combine_chunks()
 
 
-def score_work(spark: SparkSession, model: ShippedModel, work: pa.Table, scratch: Location, chunk: int) -> list[Scored]:
-    cost = np.cumsum(work["chars"].to_numpy().astype(np.int64) + DOCUMENT_OVERHEAD_CHARS)
-    slots = task_slots(spark)
-    # A short night has a task for each slot. A long one has several, so that no slot waits long for the last.
-    rounds = max(min(TASKS_PER_SLOT, 1 + len(work) // (250 * slots)), 1 + cost[-1] // (TASK_CHARS * slots))
-    cuts = np.searchsorted(cost, np.linspace(0, cost[-1], rounds * slots + 1)[1:-1])
-    shares = [rows for rows in np.split(np.arange(len(work)), cuts) if len(rows)]
-    marks = work.select(["path", "row", "story", "reprint"])
-    tasks = [_ScoreTask(number, marks.take(rows), scratch, chunk) for number, rows in enumerate(shares)]
-    rows = map_tasks(spark, tasks, partial(_score, model), pa.schema({"scored": pa.string()})).collect()
-    return sorted((Scored.model_validate_json(row["scored"]) for row in rows), key=lambda scored: scored.number)
+def signed(workers: Workers, work: pa.Table, scratch: Location) -> pa.Table:
+    """The work with the `signature` of each text."""
+    count = workers.slots * (1 + (cost := _cost(work))[-1] // (MAX_TASK_CHARS * workers.slots))
+    tasks = _split(work.select(["path", "row"]), np.searchsorted(cost, np.arange(1, count) * cost[-1] // count))
+    return work.append_column("signature", pa.chunked_array(workers.map(partial(_sign, scratch), tasks)))
+
+
+def score_work(workers: Workers, model: ShippedModel, work: pa.Table, scratch: Location, chunk: int) -> list[Scored]:
+    cost, slots, ends = _cost(work), workers.slots, [0]
+    # Each round of tasks takes most of what is left, so that they are few and no slot waits long for the last.
+    while (left := int(cost[-1]) - ends[-1]) > 0:
+        share = 1 if slots == 1 or left < 2 * MIN_TASK_CHARS * slots else 0.7
+        size = min(int(share * left / slots) + 1, MAX_TASK_CHARS)
+        ends += range(ends[-1] + size, ends[-1] + size * slots + 1, size)
+    tasks = _split(work.select(["path", "row", "chars", *_DECIDED]), np.searchsorted(cost, ends[1:-1]))
+    return workers.map(partial(_score, model, scratch, chunk), tasks)
 
 
 def add_scored(chunk: Chunk, work: pa.Table, tasks: list[Scored], scratch: Location) -> pa.Table:
@@ -149,30 +115,37 @@ def add_scored(chunk: Chunk, work: pa.Table, tasks: list[Scored], scratch: Locat
     return work
 
 
-@dataclass(frozen=True)
-class _ScoreTask:
-    number: int
-    work: pa.Table
-    scratch: Location
-    chunk: int
+def _cost(work: pa.Table) -> np.ndarray:
+    """Of the rows up to each one."""
+    return np.cumsum(work["chars"].to_numpy().astype(np.int64) + DOCUMENT_OVERHEAD_CHARS)
 
 
-def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
+def _split(work: pa.Table, cuts: np.ndarray) -> list[pa.Table]:
+    # A slice would be pickled with all of the table.
+    return [work.take(rows) for rows in np.split(np.arange(len(work)), cuts) if len(rows)]
+
+
+def _sign(scratch: Location, work: pa.Table) -> pa.Array:
+    titles, texts = rows_at(scratch, work, _TEXT).to_pydict().values()
+    return pa.array(map(signature, titles, texts), pa.binary())
+
+
+def _score(model: ShippedModel, scratch: Location, chunk: int, work: pa.Table) -> Scored:
     counts: list[int] = []
     failures: dict[str, str] = {}
     rejected = []
     suspects: list[tuple[Symptom, str | None, str, int]] = []
 
     def documents() -> Iterator[pa.Table]:
-        for articles in _articles(task):
+        for articles in _articles(scratch, work):
             outcome = model.extract(articles["title"], articles["text"], weak=True)
             failed = outcome["error"].is_valid()
             for article, error in zip(articles.filter(failed).to_pylist(), outcome["error"].drop_null(), strict=True):
                 reason, _, detail = error.as_py().partition(": ")
                 record = Row(article["position"], {name: article[name] for name in ("doc_id", "url", "title", "text")})
-                # The version travels in `key`, until the rejection is given its own.
                 rejected.append(
-                    Rejected.of(record.fault(reason, detail), article["file"])._asdict() | {"key": article["version"]}
+                    Rejected.of(record.fault(reason, detail), article["file"])._asdict()
+                    | {"version": article["version"]}
                 )
                 failures[article["doc_id"]] = reason
             counts.extend(pc.list_value_length(outcome["attitudes"]).to_pylist())
@@ -180,18 +153,16 @@ def _score(model: ShippedModel, task: _ScoreTask) -> Iterator[pa.Table]:
                 articles = articles.append_column(name, outcome[name])
             articles = articles.filter(pc.invert(failed))
             suspects.extend(_suspects(articles))
-            yield _stamped(articles, model.id, task.chunk)
+            yield _stamped(articles, model.id, chunk)
 
-    scored = Scored(
-        number=task.number,
-        documents=write_part(task.scratch, "documents", documents()),
-        rejected=write_part(task.scratch, "rejected", [pa.Table.from_pylist(rejected, REJECTED)]) if rejected else None,
+    return Scored(
+        documents=write_part(scratch, "documents", documents()),
+        rejected=stage_rejections(scratch, pa.Table.from_pylist(rejected), Counter()) if rejected else None,
         failures=failures,
         flagged=tally(suspects),
         attitudes=sum(counts),
         with_attitudes=sum(map(bool, counts)),
     )
-    yield pa.table({"scored": [scored.model_dump_json()]})
 
 
 def _suspects(scored: pa.Table) -> Iterator[tuple[Symptom, str | None, str, int]]:
@@ -206,33 +177,13 @@ def _suspects(scored: pa.Table) -> Iterator[tuple[Symptom, str | None, str, int]
             yield symptom, row["source"], row["file"], row["version"]
 
 
-def _articles(task: _ScoreTask) -> Iterator[pa.Table]:
-    for path in pc.unique(task.work["path"]).to_pylist():
-        work = task.work.filter(pc.equal(task.work["path"], path))
-        rows, start = work["row"].to_numpy(), 0
-        with Location(task.scratch.filesystem, path).parquet() as parquet:
-            for group in range(parquet.num_row_groups):
-                end = start + parquet.metadata.row_group(group).num_rows
-                inside = (start <= rows) & (rows < end)
-                if inside.any():
-                    articles = parquet.read_row_group(group, ARTICLE.names, use_threads=False)
-                    articles = conformed(articles.take(rows[inside] - start), ARTICLE)
-                    for name in ("story", "reprint"):
-                        articles = articles.append_column(name, work[name].filter(inside))
-                    yield articles
-                start = end
-
-
-def _located(file: Location, columns: list[str]) -> Iterator[pa.Table]:
-    start = 0
-    for group in row_groups(file, columns):
-        rows = pa.array(np.arange(start, start + len(group)))
-        yield group.append_column("path", pa.repeat(file.path, len(group))).append_column("row", rows)
-        start += len(group)
-
-
-def _lengths(articles: pa.Table | pa.RecordBatch) -> pa.Array | pa.ChunkedArray:
-    return pc.add(pc.utf8_length(articles["title"]), pc.utf8_length(articles["text"]))
+def _articles(scratch: Location, work: pa.Table) -> Iterator[pa.Table]:
+    """A table for each row group that is to be written."""
+    articles = rows_at(scratch, work, ARTICLE).drop_columns("doc_id")
+    for name in _DECIDED:
+        articles = articles.append_column(name, work[name])
+    starts = np.unique(_cost(work) // GROUP_CHARS, return_index=True)[1].tolist()
+    return (articles[start:end] for start, end in pairwise([*starts, len(work)]))
 
 
 def _stamped(rows: pa.Table, model: str, chunk: int) -> pa.Table:

@@ -1,13 +1,11 @@
-"""News files as a DataFrame."""
+"""News files as rows, read by many tasks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.batching import batched_by_size
@@ -16,11 +14,14 @@ from attitude_core.io.secrets import without_secrets
 from attitude_core.sources.news import Document, NewsFile, ReadOptions, list_files, read_file
 from attitude_core.sources.news.files import PassOver, readable_name
 from attitude_core.spark.tasks import map_tasks, task_slots
-from attitude_core.store.format import ARTICLE, fingerprint
+from attitude_core.spark.workers import shares
+from attitude_core.store.format import fingerprint
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
 
 UNREADABLE_FILE = "unreadable file"
 REJECTION = pa.schema({"reason": pa.string(), "detail": pa.string(), "record": pa.string()})
-RECORDS = pa.schema([("key", pa.int64()), *ARTICLE, *REJECTION])
 BATCH_CHARS = 2_000_000
 BATCH_ROWS = 5_000
 TASK_BYTES = 64 * 2**20
@@ -51,45 +52,30 @@ def input_files(
     return chain([first], files)
 
 
-def document_row(document: Document, position: int) -> dict[str, Any]:
-    date = document.date
-    moment = round(date.timestamp()) if date else None
-    return document._asdict() | {
-        "key": fingerprint(document.doc_id),
-        "day": date.date() if date else None,
-        "position": position,
-        "version": fingerprint(document.title, document.text, moment, document.source),
-    }
-
-
 def read_records(
-    spark: SparkSession,
-    files: Sequence[NewsFile],
-    options: ReadOptions,
-    as_row: RowMaker = document_row,
-    schema: pa.Schema = RECORDS,
-) -> DataFrame:
+    spark: "SparkSession", files: Sequence[NewsFile], options: ReadOptions, as_row: RowMaker, schema: pa.Schema
+) -> "DataFrame":
+    """The rows of `record_tables`."""
+    return map_tasks(
+        spark, file_shares(files, task_slots(spark)), partial(record_tables, options, as_row, schema), schema
+    )
+
+
+def file_shares(files: Sequence[NewsFile], slots: int) -> list[Sequence[NewsFile]]:
+    """The files of each task."""
+    largest_first = sorted(files, key=lambda file: -file.size)
+    return shares(largest_first, max(2 * slots, sum(file.size for file in files) // TASK_BYTES))
+
+
+def record_tables(
+    options: ReadOptions, as_row: RowMaker, schema: pa.Schema, files: Sequence[NewsFile]
+) -> Iterator[pa.Table]:
     """A row for each record: a document, or else a rejection, which has a `reason`.
 
-    A file that can't be read to its end adds a row whose reason is UNREADABLE_FILE. A file is read by one task.
+    A file that can't be read to its end adds a row whose reason is UNREADABLE_FILE.
     `as_row` makes a row of `schema` from a document and its position in the file.
     """
-    count = min(len(files), max(2 * task_slots(spark), sum(file.size for file in files) // TASK_BYTES))
-    largest_first = sorted(files, key=lambda file: -file.size)
-    shares = [largest_first[n::count] for n in range(count)]
-    return map_tasks(spark, shares, partial(_read, options, as_row, schema), schema)
 
-
-def spread_documents(records: DataFrame, partitions: int | None = None) -> DataFrame:
-    """The documents among the records, over all cores however few files they came from.
-
-    The rows of one `doc_id` share a partition.
-    """
-    documents = records.where(F.col("reason").isNull()).drop(*REJECTION.names)
-    return documents.repartition(partitions or 4 * task_slots(records.sparkSession), "doc_id")
-
-
-def _read(options: ReadOptions, as_row: RowMaker, schema: pa.Schema, files: Sequence[NewsFile]) -> Iterator[pa.Table]:
     def chars(row: dict[str, Any]) -> int:
         return len(row.get("text", "")) + len(row.get("title", "")) + len(row.get("record", ""))
 

@@ -1,37 +1,39 @@
 """The score job: bring a store up to date with an archive."""
 
-import pickle
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import StorageLevel
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
+from pyarrow.fs import LocalFileSystem
 
 from attitude_core.errors import AttitudesError
 from attitude_core.io.location import Location
-from attitude_core.sources.news import ROUTINE_REASONS, ReadOptions
+from attitude_core.sources.news import ReadOptions
 from attitude_core.sources.news.records import PRIVATE_CHAT
-from attitude_core.spark import chunks, planning
-from attitude_core.spark.news import UNREADABLE_FILE, input_files, read_records, spread_documents
-from attitude_core.spark.session import is_submitted, spark_session
-from attitude_core.spark.tasks import task_slots
+from attitude_core.spark import chunks
+from attitude_core.spark.master import is_submitted
+from attitude_core.spark.model import ChosenModel, ShippedModel
+from attitude_core.spark.news import input_files
+from attitude_core.spark.reading import Reading, read_news
 from attitude_core.spark.trial import try_model
-from attitude_core.spark.udf import ChosenModel, ShippedModel
-from attitude_core.store import Store
-from attitude_core.store.alarms import Flagged, Origin, find_alarms, tally
+from attitude_core.spark.workers import Workers, shares, start_workers
+from attitude_core.store import Store, planning
+from attitude_core.store.alarms import Flagged, Origin, find_alarms, origins
 from attitude_core.store.deletion import hide
-from attitude_core.store.format import REJECTED, Run
+from attitude_core.store.format import Run
 from attitude_core.store.inputs import Alarm, Unread, find_unread
+from attitude_core.store.lookup import first_of_each, lacking
+from attitude_core.store.rejections import write_new_rejections
 from attitude_core.store.reprints import mark_reprints
+from attitude_core.store.staging import merged
 from attitude_core.store.store import is_store
 from attitude_core.store.verification import check_quickly
 from attitude_core.store.writer import (
@@ -45,9 +47,15 @@ from attitude_core.store.writer import (
     writing,
 )
 
+_NAME = "attitudes score"
 CHUNK_DOCUMENTS_PER_SLOT = 10_000
 MAX_CHUNK_DOCUMENTS = 100_000
-PARTITION_BYTES = 64 * 2**20
+# A local run with no more than this to read and to rescore does not start Spark.
+SMALL_BYTES = 32 * 2**20
+SMALL_STORE_DOCUMENTS = 10_000
+# The records that one task plans. Each bucket searches the whole index, so few records are not split among the slots.
+MIN_BUCKET_RECORDS = 20_000
+MAX_BUCKET_RECORDS = 200_000
 
 
 @dataclass(frozen=True)
@@ -102,14 +110,16 @@ def score(
         _add_alarms(run, unread.standing)
         rescore = settings.rescore and bool(store.models.keys() - {run.model})
         if run.files_read or rescore:
-            with writing(store, run.id) as writer, spark_session("attitudes score", settings.master) as spark:
-                job = _ScoreJob(spark, writer, ShippedModel.send(spark, chosen), settings, run, report)
+            is_small = _is_small(store, unread, rescore)
+            with writing(store, run.id) as writer, start_workers(_NAME, settings.master, is_small) as workers:
+                job = _ScoreJob(workers, writer, ShippedModel.send(workers.share, chosen), settings, run, report)
+                workers.warm_up(job.model.load)
                 if rescore:
                     job.rescore()
                 if run.files_read:
                     job.add_news(unread)
         elif is_submitted():
-            with spark_session("attitudes score", settings.master):
+            with start_workers(_NAME, settings.master, may_skip_spark=True):
                 pass  # YARN takes a driver that never started Spark for a failed one
     except BaseException as error:
         run.status, run.problems = "failed", [*run.problems, str(error) or type(error).__name__]
@@ -120,6 +130,16 @@ def score(
     run.status = "needs attention" if run.problems else "ok"
     save_run(root, run)
     return run
+
+
+def _is_small(store: Store, unread: Unread, rescore: bool) -> bool:
+    """It must be on this machine's disks too: the clients of other file systems don't survive a fork."""
+    files = unread.new + unread.changed
+    is_local = isinstance(store.root.filesystem, LocalFileSystem) and all(
+        file.uri.startswith("file:") for file in files
+    )
+    to_rescore = sum(store.models.values()) if rescore else 0
+    return is_local and sum(file.size for file in files) <= SMALL_BYTES and to_rescore <= SMALL_STORE_DOCUMENTS
 
 
 def _add_alarms(run: Run, messages: Iterable[str]) -> None:
@@ -138,41 +158,36 @@ def _check_model(store: Store, model: str, settings: ScoreSettings) -> None:
         )
 
 
-def _origins(work: pa.Table) -> Counter[Origin]:
-    return Counter(zip(work["source"].to_pylist(), work["file"].to_pylist(), strict=True))
-
-
 class _ScoreJob:
-    """One run's work on Spark. The last chunk is held back, to be published with the rejections and the inputs."""
+    """One run's work. The last chunk is held back, to be published with the rejections and the inputs."""
 
     def __init__(
         self,
-        spark: SparkSession,
+        workers: Workers,
         writer: Writer,
         model: ShippedModel,
         settings: ScoreSettings,
         run: Run,
         report: Callable[[str], None],
     ) -> None:
-        self.spark, self.writer, self.model = spark, writer, model
+        self.workers, self.writer, self.model = workers, writer, model
         self.settings, self.run, self.report = settings, run, report
         self.chunk = writer.new_chunk(model.id)
         self.unscorable: list[Location] = []
         self.flagged: list[Flagged] = []
         self.scored: Counter[Origin] = Counter()
         self.refused: Counter[Origin] = Counter()  # by the model
-        self.cached = ExitStack()
 
     def rescore(self) -> None:
         store, settings = self.writer.store, self.settings
         outdated = chunks.outdated(self.model.id, settings.since, settings.until)
         if not settings.force:
-            try_model(self.spark, self.model, store, outdated)
+            try_model(self.workers, self.model, store, outdated)
         for work in self._chunks(chunks.outdated_work(store, outdated), None):
             scored, failures = self._score(work)
             self.run.rescored += len(scored)
             self.run.rescore_failed += failures.total()
-        self._add_rejected(None)
+        self._add_rejected([])
         self.flagged = []  # alarms are about tonight's news
         self._publish()
         if self.run.rescore_failed:
@@ -184,79 +199,51 @@ class _ScoreJob:
     def add_news(self, unread: Unread) -> None:
         run = self.run
         self.report(f"Reading {run.files_read:,} new or changed files.")
-        readings = [
-            read_records(self.spark, files, unread.options).withColumn("new_file", F.lit(files is unread.new))
-            for files in (unread.new, unread.changed)
-            if files
-        ]
-        with self.cached:
-            records = self._keep(readings[0].union(readings[1]) if readings[1:] else readings[0])
-            size = F.sum(F.octet_length("title") + F.octet_length("text")).alias("bytes")
-            totals = records.groupBy("reason").agg(F.count("*").alias("rows"), size).collect()
-            reasons: Counter[str] = Counter()
-            for total in (total for total in totals if total["reason"]):
-                reasons[total["reason"]] += total["rows"]
-            unreadable = self._unreadable_files(records) if reasons.pop(UNREADABLE_FILE, 0) else []
-            if private := reasons.pop(PRIVATE_CHAT, 0):
-                run.passed_over[PRIVATE_CHAT] = private
-            documents = [total for total in totals if not total["reason"]]
-            count = sum(total["rows"] for total in documents)
-            run.read, run.rejected = count + reasons.total(), dict(reasons)
-            if count:
-                self._add_documents(records, count, sum(total["bytes"] for total in documents), bool(unread.changed))
-            self._add_rejected(records if reasons else None)
-            alarms = self._alarms(records, unread.to_review)
+        reading = read_news(self.workers, unread, self.writer.scratch)
+        run.files_unreadable = len(reading.unreadable)
+        run.problems += [detail for _, detail in sorted(reading.unreadable)]
+        if private := reading.reasons.pop(PRIVATE_CHAT, 0):
+            run.passed_over[PRIVATE_CHAT] = private
+        run.read, run.rejected = reading.origins.total() + reading.reasons.total(), dict(reading.reasons)
+        if reading.documents:
+            self._add_documents(reading, [file.uri for file in unread.changed])
+        self._add_rejected(reading.rejections)
+        alarms = self._alarms(reading, unread)
         _add_alarms(run, (alarm.message for alarm in alarms.values()))
-        if len(input_rows := unread.input_rows(unreadable, alarms)):
+        if len(input_rows := unread.input_rows([file for file, _ in reading.unreadable], alarms)):
             self.chunk.parts.append(write_part(self.writer.scratch, "inputs", [input_rows]))
         self._publish()
 
-    def _keep(self, frame: DataFrame) -> DataFrame:
-        self.cached.callback(frame.unpersist)
-        return frame.persist(StorageLevel.DISK_ONLY)
-
-    def _alarms(self, records: DataFrame, earlier: dict[str, Alarm]) -> dict[str, Alarm]:
+    def _alarms(self, reading: Reading, unread: Unread) -> dict[str, Alarm]:
         accepted = self.scored
         if any(own.symptom == "were rejected" for own in self.flagged):
             # What an earlier run read of a growing file must not water down tonight's share.
-            counts = records.where("new_file and reason is null").groupBy("source", "file").count().collect()
-            in_new_files = Counter[Origin]({(source, file): count for source, file, count in counts})
+            new = {file.uri for file in unread.new}
+            in_new_files = Counter({origin: count for origin, count in reading.origins.items() if origin[1] in new})
             accepted = accepted | (in_new_files - self.refused)
         alarms = find_alarms(self.flagged, self.scored, accepted, self.settings.max_rejected)
-        if earlier:
-            suspects = [(file, version) for file, alarm in earlier.items() for version in alarm.suspects]
-            left = self.spark.createDataFrame(suspects, "file string, version long")
-            for [file] in records.join(left, ["file", "version"]).select("file").distinct().collect():
-                new = alarms.get(file, earlier[file])
-                alarms[file] = Alarm(new.message, list({*new.suspects, *earlier[file].suspects}))
+        for file in reading.suspect:
+            alarm = alarms.get(file, earlier := unread.to_review[file])
+            alarms[file] = Alarm(alarm.message, list({*alarm.suspects, *earlier.suspects}))
         return alarms
 
-    def _unreadable_files(self, records: DataFrame) -> list[str]:
-        faults = sorted(records.where(F.col("reason") == UNREADABLE_FILE).select("file", "detail").collect())
-        self.run.files_unreadable = len(faults)
-        self.run.problems += [fault["detail"] for fault in faults]
-        return [fault["file"] for fault in faults]
-
-    def _add_documents(self, records: DataFrame, count: int, size: int, has_changed_files: bool) -> None:
-        run, scratch, store = self.run, self.writer.scratch, self.writer.store
-        partitions = max(task_slots(self.spark), size // PARTITION_BYTES)
-
-        def keep(frame: DataFrame) -> DataFrame:
-            return self._keep(frame.repartition(partitions, "key"))  # a cache would keep a shuffle's 200 partitions
-
-        documents = records.where(F.col("reason").isNull())
-        index = keep(planning.stored_rows(store, "index", planning.search_keys(documents)))
-        documents = planning.identified(documents, index, store, keep)
-        unique = documents.select("doc_id").distinct().count()
-        cut = planning.cut_documents(documents, store) if has_changed_files else None
+    def _add_documents(self, reading: Reading, changed: list[str]) -> None:
+        run, workers, scratch, store = self.run, self.workers, self.writer.scratch, self.writer.store
+        count = reading.origins.total()
+        buckets = 1 + max(min(workers.slots - 1, count // MIN_BUCKET_RECORDS), count // MAX_BUCKET_RECORDS)
+        dealt = workers.map(partial(planning.deal, scratch, buckets), shares(reading.documents, buckets))
+        plans = workers.map(partial(planning.plan, store, scratch, dealt, bool(changed)), range(buckets))
+        records = [plan.records for plan in plans if plan.records]
+        cuts = workers.map(partial(planning.cut_documents, store, records), shares(changed, buckets))
+        cut = first_of_each(pa.concat_tables(cuts), ["doc_id"]) if cuts else None
         completes = dict(zip(cut["whole"].to_pylist(), cut["doc_id"].to_pylist(), strict=True)) if cut else {}
-        pending = planning.pending_documents(spread_documents(documents, partitions), index)
-        files, lacking = chunks.stage(pending, scratch, partitions)
-        run.repeats, run.already_stored = count - unique, unique - lacking
-        self.report(f"Read {run.read:,} records, of which {lacking:,} are to be scored.")
-        for work in self._chunks(chunks.staged_work(files), lacking):
+        unique, pending = sum(plan.documents for plan in plans), sum(plan.pending for plan in plans)
+        run.repeats, run.already_stored = count - unique, unique - pending
+        self.report(f"Read {run.read:,} records, of which {pending:,} are to be scored.")
+        for work in self._chunks(merged([plan.work for plan in plans]), pending):
             completed = pa.array(map(completes.get, work["doc_id"].to_pylist()), pa.string())
-            marked, stories = mark_reprints(self.writer.store, work.append_column("completes", completed))
+            signed = chunks.signed(workers, work.append_column("completes", completed), scratch)
+            marked, stories = mark_reprints(self.writer.store, signed)
             scored, failures = self._score(marked)
             if len(stories):
                 self.chunk.parts.append(write_part(scratch, "stories", [stories]))
@@ -264,8 +251,8 @@ class _ScoreJob:
             run.edited += len(scored["replaced_model"].drop_null()) + len(scored["completes"].drop_null())
             run.undated += scored["day"].null_count
             run.sources = dict(Counter(run.sources) + Counter(scored["source"].fill_null("").to_pylist()))
-            self.scored += _origins(scored)
-            self.refused += _origins(work) - _origins(scored)
+            self.scored += origins(scored)
+            self.refused += origins(lacking(work, scored, ["doc_id"]))
             run.reprints += pc.sum(scored["reprint"], min_count=0).as_py()
             run.rejected = dict(Counter(run.rejected) + failures)
         if cut:
@@ -273,7 +260,7 @@ class _ScoreJob:
 
     def _chunks(self, work: Iterable[pa.Table], total: int | None) -> Iterator[pa.Table]:
         """Publishes each chunk when the next one begins."""
-        size = self.settings.chunk_size or min(CHUNK_DOCUMENTS_PER_SLOT * task_slots(self.spark), MAX_CHUNK_DOCUMENTS)
+        size = self.settings.chunk_size or min(CHUNK_DOCUMENTS_PER_SLOT * self.workers.slots, MAX_CHUNK_DOCUMENTS)
         started, done = time.monotonic(), 0
         for chunk in chunks.in_chunks(work, size):
             self._publish()
@@ -288,50 +275,19 @@ class _ScoreJob:
 
     def _score(self, work: pa.Table) -> tuple[pa.Table, Counter[str]]:
         scratch = self.writer.scratch
-        tasks = chunks.score_work(self.spark, self.model, work, scratch, self.chunk.number)
-        self.unscorable += [scratch / task.rejected.name for task in tasks if task.rejected]
+        tasks = chunks.score_work(self.workers, self.model, work, scratch, self.chunk.number)
+        self.unscorable += [task.rejected for task in tasks if task.rejected]
         self.flagged += [own for task in tasks for own in task.flagged]
         self.run.attitudes += sum(task.attitudes for task in tasks)
         self.run.with_attitudes += sum(task.with_attitudes for task in tasks)
         failures = Counter(reason for task in tasks for reason in task.failures.values())
         return chunks.add_scored(self.chunk, work, tasks, scratch), failures
 
-    def _add_rejected(self, records: DataFrame | None) -> None:
+    def _add_rejected(self, staged: list[Location]) -> None:
         """Add the rejections that the store lacks, the model's included, and flag those that are not routine."""
-        if records is None and not self.unscorable:
-            return
-        columns = ("file", "position", "reason", "detail", "record", "version", "source")
-        rejected = planning.read_parts(self.spark, [(file, None) for file in self.unscorable], REJECTED)
-        rejected = rejected.withColumns({"version": F.col("key"), "source": F.lit(None).cast("string")}).select(
-            *columns
-        )
-        if records is not None:
-            rejected = rejected.union(
-                records.where(~F.col("reason").isin(UNREADABLE_FILE, PRIVATE_CHAT)).select(*columns)
-            )
-        new = rejected = planning.with_rejection_keys(rejected)
-        for table in ("rejected", "withdrawn"):
-            stored = planning.stored_rows(self.writer.store, table, rejected.select("key"), ["key"])
-            new = new.join(stored, "key", "left_anti")
-        scratch = self.writer.scratch
-
-        def write(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            flagged = []
-
-            def counted() -> Iterator[pa.Table]:
-                for batch in batches:
-                    unusual = batch.filter(~pc.field("reason").isin(ROUTINE_REASONS)).to_pylist()
-                    flagged.extend(tally(("were rejected", r["source"], r["file"], r["version"]) for r in unusual))
-                    yield pa.Table.from_batches([batch])
-
-            part = write_part(scratch, "rejected", counted())
-            if part.rows:
-                yield pa.record_batch({"written": [pickle.dumps((part, flagged))]})
-
-        ordered = new.withColumn("run", F.lit(self.run.id)).sortWithinPartitions("file", "position")
-        for [written] in ordered.mapInArrow(write, "written binary").collect():
-            part, flagged = pickle.loads(written)
-            self.chunk.parts.append(part)
+        write = partial(write_new_rejections, self.writer.store, self.writer.scratch, self.run.id)
+        for part, flagged in self.workers.map(write, shares(self.unscorable + staged, self.workers.slots)):
+            self.chunk.parts += [part] if part.rows else []
             self.flagged += flagged
         self.unscorable = []
 

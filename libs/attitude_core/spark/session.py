@@ -16,6 +16,7 @@ from pyspark.sql import SparkSession
 
 from attitude_core.errors import AttitudesError
 from attitude_core.extras import missing_extra
+from attitude_core.spark.master import LOCAL, is_submitted
 
 MIN_JAVA = 17
 MIN_SPARK = (4, 1)
@@ -28,7 +29,7 @@ QUIET_LOG = Path(__file__).parents[1] / "data" / "log4j2.properties"
 JAVA_OPTIONS = f"-Dlog4j2.configurationFile={QUIET_LOG.as_uri()} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 # Each gives way to --conf and spark-defaults.conf.
 DEFAULTS = {
-    "spark.log.level": "FATAL",  # a failed job is reported once, by `spark_session`
+    "spark.log.level": "FATAL",  # a failed job is reported once, by `spark_context`
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.execution.arrow.maxBytesPerBatch": str(8 * 2**20),
     # Arrow's own allocator reserves 1 GB of addresses, and spark.executor.pyspark.memory counts those.
@@ -47,24 +48,33 @@ LOCAL_DEFAULTS = {
 @contextmanager
 def spark_session(name: str, master: str | None = None) -> Iterator[SparkSession]:
     """With no `master`, that of spark-submit or else local[*]. A session that is already active is used and left on."""
-    check_spark(pyspark.__version__)
-    active = SparkSession.getActiveSession()
-    try:
-        spark = active or _start(name, master)
+    is_own = SparkContext._active_spark_context is None
+    with spark_context(name, master):
+        spark = SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
         try:
-            check_spark(spark.version)
             yield spark
         finally:
-            if active is None:
+            if is_own:
                 spark.stop()
+
+
+@contextmanager
+def spark_context(name: str, master: str | None = None) -> Iterator[SparkContext]:
+    """The same without Spark SQL."""
+    check_spark(pyspark.__version__)
+    active = SparkContext._active_spark_context
+    try:
+        context = active or _start(name, master)
+        try:
+            check_spark(context.version)
+            yield context
+        finally:
+            if active is None:
+                context.stop()
     except (PySparkException, Py4JJavaError) as error:
         raise AttitudesError(_cause(error)) from error
     except (Py4JError, ConnectionRefusedError) as error:
         raise AttitudesError(f"Spark's Java process has gone, perhaps killed for lack of memory: {error}") from error
-
-
-def is_submitted() -> bool:
-    return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
 def check_spark(version: str) -> None:
@@ -89,7 +99,7 @@ def check_java() -> None:
         )
 
 
-def _start(name: str, master: str | None) -> SparkSession:
+def _start(name: str, master: str | None) -> SparkContext:
     if not is_submitted():  # spark-submit has found Java already
         check_java()
         os.environ["SPARK_SUBMIT_OPTS"] = f"{JAVA_OPTIONS} {os.environ.get('SPARK_SUBMIT_OPTS', '')}"
@@ -98,14 +108,14 @@ def _start(name: str, master: str | None) -> SparkSession:
     conf = SparkConf().setAppName(name).set("spark.ui.showConsoleProgress", "false")
     if master:
         conf.setMaster(master)
-    is_local = re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local")) is not None
+    is_local = LOCAL.fullmatch(conf.get("spark.master", "local")) is not None
     for key, value in (DEFAULTS | LOCAL_DEFAULTS if is_local else DEFAULTS).items():
         conf.setIfMissing(key, value)
     if is_local:
         os.environ["PYSPARK_PYTHON"] = sys.executable
     else:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    return SparkSession.builder.config(conf=conf).getOrCreate()
+    return SparkContext(conf=conf)
 
 
 def _cause(error: PySparkException | Py4JJavaError) -> str:

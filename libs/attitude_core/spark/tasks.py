@@ -3,24 +3,29 @@
 import pickle
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema
+
+if TYPE_CHECKING:
+    from pyspark import SparkContext
+    from pyspark.sql import DataFrame, SparkSession
 
 Task = TypeVar("Task")
 
 
-def task_slots(spark: SparkSession) -> int:
+def task_slots(spark: "SparkSession | SparkContext") -> int:
     """How many tasks can run at once, with the executors that have joined so far."""
-    return max(1, int(spark.sparkContext.defaultParallelism / float(spark.conf.get("spark.task.cpus", "1") or 1)))
+    context: Any = getattr(spark, "sparkContext", spark)
+    return max(1, int(context.defaultParallelism / float(context.getConf().get("spark.task.cpus", "1"))))
 
 
 def map_tasks(
-    spark: SparkSession, tasks: Sequence[Task], work: Callable[[Task], Iterable[pa.Table]], schema: pa.Schema
-) -> DataFrame:
+    spark: "SparkSession", tasks: Sequence[Task], work: Callable[[Task], Iterable[pa.Table]], schema: pa.Schema
+) -> "DataFrame":
     """A DataFrame with a partition for each task. Spark may run a task more than once."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
     if not tasks:
         return spark.createDataFrame(schema.empty_table(), from_arrow_schema(schema))
     # As rows they would be part of a task's description, which Spark limits to 128 MiB: a million file names.

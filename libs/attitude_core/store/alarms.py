@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
+import pyarrow as pa
+
 from attitude_core.sources.news.files import readable_name
 from attitude_core.store.inputs import Alarm
 
@@ -23,6 +25,10 @@ class Flagged(NamedTuple):
     origin: Origin
     records: int
     suspects: list[int]
+
+
+def origins(records: pa.Table) -> Counter[Origin]:
+    return Counter(zip(records["source"].to_pylist(), records["file"].to_pylist(), strict=True))
 
 
 def tally(records: Iterable[tuple[Symptom, str | None, str, int]]) -> list[Flagged]:

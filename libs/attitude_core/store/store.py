@@ -142,10 +142,11 @@ def last_chunk_number(root: Location) -> int:
     return number - 1 if is_half_moved else number
 
 
-def row_groups(file: Location, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+def row_groups(file: Location, columns: Sequence[str] | None = None, groups: Sequence[int] = ()) -> Iterator[pa.Table]:
+    """All of them, or those with the numbers given."""
     try:
         with file.parquet() as parquet:
-            for group in range(parquet.num_row_groups):
+            for group in groups or range(parquet.num_row_groups):
                 yield parquet.read_row_group(group, columns, use_threads=False)
     except (pa.ArrowInvalid, OSError) as error:
         # Arrow reports a page that it can't decode as an OSError with no number.

@@ -3,8 +3,8 @@ from datetime import datetime
 import pyarrow as pa
 import pytest
 
-from attitude_core.spark.planning import pending_documents
 from attitude_core.store.format import ARTICLE, INDEX
+from attitude_core.store.planning import pending_documents
 
 
 def read(version, file, day=None, position=1):
@@ -32,14 +32,10 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def pending(spark):
+def pending():
     index = [row | {"doc_id": case} for case, (stored, _, _) in CASES.items() for row in stored]
     documents = [row | {"doc_id": case} for case, (_, rows, _) in CASES.items() for row in rows]
-    chosen = pending_documents(
-        spark.createDataFrame(pa.Table.from_pylist(documents, ARTICLE)),
-        spark.createDataFrame(pa.Table.from_pylist(index, INDEX)),
-    )
-    return chosen.collect()
+    return pending_documents(pa.Table.from_pylist(documents, ARTICLE), pa.Table.from_pylist(index, INDEX)).to_pylist()
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -1,0 +1,49 @@
+"""Whether a job is meant for this machine alone, found without starting Spark."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from math import ceil
+from pathlib import Path
+
+LOCAL = re.compile(r"local(?:\[(\d+|\*)(?:\s*,\s*\d+)?\])?")
+# Settings that only Spark can honour, such as a task's GPU.
+_SPARKS_OWN = ("spark.executor", "spark.task.", "spark.eventLog.")
+
+
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def local_slots(master: str | None) -> int:
+    """How many tasks a local master would run at once. It is 0 for any other job, and for one that configures Spark."""
+    pyspark = sys.modules.get("pyspark")
+    if pyspark and pyspark.SparkContext._active_spark_context and not master:
+        return 0
+    if is_submitted():
+        from pyspark import SparkConf, SparkContext
+
+        SparkContext._ensure_initialized()
+        settings = dict(SparkConf().getAll())
+        if any(name.startswith(_SPARKS_OWN) for name in settings):
+            return 0
+        master = master or settings["spark.master"]
+    elif _has_spark_defaults():
+        return 0
+    local = LOCAL.fullmatch(master or os.environ.get("MASTER") or "local[*]")
+    return 0 if local is None else _cores() if local[1] == "*" else int(local[1] or 1)
+
+
+def _has_spark_defaults() -> bool:
+    folder = os.environ.get("SPARK_CONF_DIR") or Path(os.environ.get("SPARK_HOME", os.devnull), "conf")
+    return "PYSPARK_SUBMIT_ARGS" in os.environ or Path(folder, "spark-defaults.conf").exists()
+
+
+def _cores() -> int:
+    """Those that this process may use, within its container's limit."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # with no limit the file says "max"
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores, ceil(quota / period))
+    return cores
