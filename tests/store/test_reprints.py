@@ -7,7 +7,7 @@ import pytest
 from attitude_core.io.location import Location
 from attitude_core.store import reprints
 from attitude_core.store.format import fingerprint
-from attitude_core.store.signatures import signature
+from attitude_core.store.signatures import signatures
 from attitude_core.store.writer import new_run_id, open_or_create, write_part, writing
 from benchmarks.synthetic import WORDS
 
@@ -24,7 +24,7 @@ def mark(folder, documents, day=None):
             "version": [fingerprint(title, text) for _, title, text in documents],
             "day": pa.array([day] * len(documents), pa.date32()),
             "chars": [len(title + text) for _, title, text in documents],
-            "signature": [signature(title, text) for _, title, text in documents],
+            "signature": list(signatures((title, text) for _, title, text in documents)),
         }
     )
     with writing(open_or_create(Location.parse(folder)), new_run_id()) as writer:

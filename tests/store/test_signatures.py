@@ -1,6 +1,6 @@
 import pytest
 
-from attitude_core.store.signatures import signature
+from attitude_core.store.signatures import signatures
 
 
 @pytest.mark.parametrize(
@@ -12,5 +12,6 @@ from attitude_core.store.signatures import signature
     ],
 )
 def test_signatures_are_those_that_format_1_stores(title, text, start):
-    found = signature(title, text)
+    found, _, among_others = signatures([(title, text), ("", "Перу"), (title, text)])
+    assert among_others == found
     assert len(found) == 128 and found.hex().startswith(start)

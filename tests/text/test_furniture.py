@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attitude_core.store.signatures import signature
+from attitude_core.store.signatures import signatures
 from attitude_core.text.furniture import story
 
 BANNER = (
@@ -53,4 +53,4 @@ def test_every_character_that_is_left_keeps_its_offset(text):
 
 
 def test_a_banner_is_no_part_of_a_signature():
-    assert signature("", f"{BANNER}\nПеру осудило Чили.") == signature("", "Перу осудило Чили.")
+    assert len(set(signatures([("", f"{BANNER}\nПеру осудило Чили."), ("", "Перу осудило Чили.")]))) == 1

@@ -29,6 +29,8 @@ _WRONG_LETTER = re.compile(
     r"|[┌┐┘┤┬┴┼▀▄▌▐░▒▓╒-╬][а-яА-Я]"  # frames, where other encodings have letters
     r"|(?:\x04.){3}"  # the high byte of a Cyrillic letter in UTF-16
 )
+# Each of those has an unusual sign, or a capital after a small letter. This is found ten times as fast.
+_ODD_SIGN = re.compile(r"[^\x05-\x7fа-яё«»—–…№\xa0](?<![^а-я][А-ЯЁ])(?<!^[А-ЯЁ])")
 # In Russian the first are ten times as many as the second, and under twice when KOI8-R is taken for another encoding.
 _COMMON_LETTERS, _RARE_LETTERS = "оеаинтсрвл", "бйжфхцщъэю"
 
@@ -63,9 +65,8 @@ def is_garbled(text: str) -> bool:
         return not _CYRILLIC.search(start)
     if _GARBLED_START.match(start):
         return True
-    capitalized = len(_CAPITALIZED_WORD.findall(start))
-    if len(_WRONG_LETTER.findall(start)) > capitalized:
+    if _ODD_SIGN.search(start) and len(_WRONG_LETTER.findall(start)) > len(_CAPITALIZED_WORD.findall(start)):
         return True
-    letters = [] if capitalized else _CYRILLIC.findall(start.lower())
+    letters = [] if _CAPITALIZED_WORD.search(start) else _CYRILLIC.findall(start.lower())
     common, rare = (sum(map(letters.count, kind)) for kind in (_COMMON_LETTERS, _RARE_LETTERS))
     return common < 2.2 * rare and len(letters) >= 25 and len(set(letters)) >= 10

@@ -129,8 +129,8 @@ class Location:
     def parquet(self) -> pq.ParquetFile:
         return pq.ParquetFile(self.path, filesystem=self.filesystem)
 
-    def parquet_writer(self, schema: pa.Schema) -> pq.ParquetWriter:
-        return pq.ParquetWriter(self.path, schema, filesystem=self.filesystem, compression="zstd")
+    def parquet_writer(self, schema: pa.Schema, compression: str = "zstd", **options: object) -> pq.ParquetWriter:
+        return pq.ParquetWriter(self.path, schema, filesystem=self.filesystem, compression=compression, **options)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from attitude_core.store import Store
 from attitude_core.store.alarms import Flagged, Symptom, tally
 from attitude_core.store.format import ARTICLE, INDEX, RESULT, WEAK, Chunk, Part, index_keys
 from attitude_core.store.rejections import stage_rejections
-from attitude_core.store.signatures import signature
+from attitude_core.store.signatures import signatures
 from attitude_core.store.staging import located, rows_at, text_lengths
 from attitude_core.store.store import row_groups
 from attitude_core.store.writer import write_part
@@ -127,7 +127,7 @@ def _split(work: pa.Table, cuts: np.ndarray) -> list[pa.Table]:
 
 def _sign(scratch: Location, work: pa.Table) -> pa.Array:
     titles, texts = rows_at(scratch, work, _TEXT).to_pydict().values()
-    return pa.array(map(signature, titles, texts), pa.binary())
+    return pa.array(list(signatures(zip(titles, texts, strict=True))), pa.binary())
 
 
 def _score(model: ShippedModel, scratch: Location, chunk: int, work: pa.Table) -> Scored:

@@ -16,7 +16,7 @@ from attitude_core.entities.linking import NAME_FORMS
 from attitude_core.io.location import Location
 from attitude_core.records import Article
 from attitude_core.sources.corpora import collected
-from attitude_core.store.signatures import signature
+from attitude_core.store.signatures import signatures
 from attitude_core.supervision.contexts import label_article
 from attitude_core.supervision.labelling import Finding, FrameRule, Rule, TitleAnalysis, decide, read_title
 from attitude_core.supervision.pairs import Names, PairList
@@ -92,9 +92,9 @@ def keep_labelled(rules: "Broadcast[Rules]", batches: Batches) -> Iterator[pa.Re
 
 def sign_articles(batches: Batches) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        signatures = map(signature, batch["title"].to_pylist(), batch["text"].to_pylist())
+        signed = signatures(zip(batch["title"].to_pylist(), batch["text"].to_pylist(), strict=True))
         # `mark_reprints` wants a version and a day. Here a document has one version, and no day is ever looked up.
-        added = [batch["row"], pa.nulls(len(batch), pa.date32()), pa.array(signatures, pa.binary())]
+        added = [batch["row"], pa.nulls(len(batch), pa.date32()), pa.array(signed, pa.binary())]
         yield pa.record_batch([batch["row"], batch["doc_id"], batch["date"], *added], SIGNED.names).cast(SIGNED)
 
 

@@ -72,7 +72,7 @@ class ShippedModel:
         """A row of OUTCOME for each article. With `weak` it has the columns of WEAK too."""
         schema = pa.schema([*OUTCOME, *WEAK]) if weak else OUTCOME
         batches = []
-        given = (Article(title.as_py() or "", text.as_py() or "") for title, text in zip(titles, texts, strict=True))
+        given = map(Article, titles.fill_null("").to_pylist(), texts.fill_null("").to_pylist())
         for articles in batched_by_size(given, lambda article: sum(map(len, article)), BATCH_CHARS, BATCH_ROWS):
             with gc_frozen():
                 batches.append(self._outcomes(articles, weak, schema))

@@ -34,7 +34,7 @@ def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table
     stored = _candidates(store, documents)
     rows = pa.concat_tables([stored.drop_columns("story"), documents.select(["doc_id", "day", "signature"])])
     signatures = _matrix(rows["signature"])
-    keys, buckets = np.unique(_keys(signatures), return_inverse=True)
+    keys, buckets, sizes = np.unique(_keys(signatures), return_inverse=True, return_counts=True)
     buckets = buckets.reshape(len(rows), -1)
     nobody = len(rows)
     # Only the first story in a bucket is a candidate, or boilerplate would make the comparisons quadratic.
@@ -46,7 +46,8 @@ def mark_reprints(store: Store, documents: pa.Table) -> tuple[pa.Table, pa.Table
     watched = np.zeros(len(keys), bool)
     watched[buckets[is_short]] = True
     in_period: dict[tuple[int, int], int] = {}
-    for row, period in enumerate((days // DAYS_APART).tolist()):
+    sharing = np.flatnonzero(sizes[buckets].max(axis=1) > 1)  # most rows are alone in all their buckets
+    for row, period in zip(sharing.tolist(), (days[sharing] // DAYS_APART).tolist(), strict=True):
         found = owners[buckets[row]]
         if row >= len(stored) and found.min() < nobody:
             candidates = found[found < nobody]

@@ -10,7 +10,6 @@ from uuid import uuid4
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from attitude_core.io.location import Location
 from attitude_core.store.store import conformed, row_groups
@@ -23,8 +22,7 @@ GROUP_BYTES = 2**20
 def stage(scratch: Location, groups: Iterable[pa.Table], schema: pa.Schema) -> Location:
     """A row group for each table, in a file with a name of its own, since a task may be run twice."""
     file = scratch / f"{uuid4().hex}.parquet"
-    plain = {"use_dictionary": False, "write_statistics": False}
-    with pq.ParquetWriter(file.path, schema, file.filesystem, compression="zstd", **plain) as writer:
+    with file.parquet_writer(schema, "lz4", use_dictionary=False, write_statistics=False) as writer:
         for group in groups:
             writer.write_table(group, row_group_size=max(len(group), 1))
     return file

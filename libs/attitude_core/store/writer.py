@@ -28,6 +28,7 @@ from attitude_core.store.store import (
 )
 
 _FOUND_IN_EMPTY_FOLDERS = (UNFINISHED_PREFIX, "lost+found", ".DS_Store")
+_REPEATED = ["source", "file", "model", "reason", "run"]
 
 
 class OvertakenError(AttitudesError):
@@ -112,7 +113,9 @@ def write_part(scratch: Location, table: TableName, groups: Iterable[pa.Table]) 
     """Write under a name of its own, so that a task that is run twice can't touch the other attempt's file."""
     name, rows, days = f"{uuid4().hex}.parquet", 0, []
     schema = TABLES[table]
-    with (scratch / name).parquet_writer(schema) as writer:
+    # Dictionaries and statistics of texts and findings take a third of the time, and spare a reader nothing.
+    described = [field.name for field in schema if field.name != "text" and not pa.types.is_nested(field.type)]
+    with (scratch / name).parquet_writer(schema, use_dictionary=_REPEATED, write_statistics=described) as writer:
         for group in (group for group in groups if len(group)):
             writer.write_table(conformed(group, schema))
             rows += len(group)
