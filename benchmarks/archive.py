@@ -1,6 +1,8 @@
-"""`score` on all cores: against as many `extract` processes, and on an archive ten times as large.
+"""`score` on Spark and all cores: against as many `extract` processes, and on an archive ten times as large.
 
 python -m benchmarks.archive NEWS
+
+On two cores it takes about three minutes.
 """
 
 import os
@@ -12,17 +14,19 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import orjson
 import typer
 
 from attitude_core.sources.news import Document, ReadOptions, read_documents
 from attitude_core.store import Store
-from benchmarks.processes import BIN, Measured, measure
+from benchmarks.processes import BIN, JOB, ON_SPARK, Measured, measure
+from benchmarks.samples import spread, write_sample
 
 
-def main(news: str, copies: int = 10, rounds: int = 3) -> None:
+def main(news: str, characters: int = 16_000_000, copies: int = 10, rounds: int = 2) -> None:
     """The two take turns, and each figure is the median of the rounds, since a shared machine's speed drifts."""
     documents, cores = list(read_documents(news, ReadOptions())), len(os.sched_getaffinity(0))
+    whole_size = sum(len(document.title) + len(document.text) for document in documents)
+    documents = spread(documents, len(documents) * characters // whole_size)
     few = documents[:cores]  # one for each worker, which costs only the start-up
     times: dict[str, list[tuple[float, float]]] = {f"{cores} extract processes": [], "score": []}
     alone, spark = times.values()
@@ -31,28 +35,21 @@ def main(news: str, copies: int = 10, rounds: int = 3) -> None:
         once = _score(documents, 1, cores)
         spark.append((_score(few, 1, cores).seconds, once.seconds))
         print(f"Round {number}: {alone[-1][1]:.0f} s and {once.seconds:.0f} s, peak MB {once.peak_mb}", flush=True)
-    speeds, score_seconds = [], median(whole for _, whole in spark)
+    speeds = []
     for name, own in times.items():
         start_up, whole = map(median, zip(*own, strict=True))
         speeds.append((len(documents) - cores) / (whole - start_up))
-        print(f"{name}: {whole:.0f} s, {start_up:.0f} s of start-up, {speeds[-1]:.0f} articles a second")
+        print(f"{name}: {whole:.1f} s, {start_up:.1f} s of start-up, {speeds[-1]:.0f} articles a second")
     print(f"score reaches {speeds[1] / speeds[0]:.0%}", flush=True)
     if copies > 1:
         many = _score(documents, copies, cores)
-        print(f"score, {copies} copies: {many.seconds:.0f} s, {many.seconds / score_seconds:.1f} times as long")
-        print(f"  peak MB {many.peak_mb}")
+        ratios = many.seconds / whole, (many.seconds - start_up) / (whole - start_up)
+        print(f"score, {copies} copies: {many.seconds:.0f} s, {ratios[0]:.1f} times as long")
+        print(f"  {ratios[1]:.1f} times without start-up, peak MB {many.peak_mb}")
 
 
 def _write(documents: Sequence[Document], copies: int, files: int, folder: Path) -> list[Path]:
-    """Each copy has its own address and last sentence, so that none is passed over."""
-    paths = [folder / f"{number}.jsonl" for number in range(copies * files)]
-    for number, path in enumerate(paths):
-        rows = (
-            {"url": f"https://news.example/{number}/{at}", "title": d.title, "text": f"{d.text}\nВыпуск {number}."}
-            for at, d in enumerate(documents[number % files :: files])
-        )
-        path.write_bytes(b"".join(orjson.dumps(row) + b"\n" for row in rows))
-    return paths
+    return [write_sample(documents[n % files :: files], folder / f"{n}.jsonl") for n in range(copies * files)]
 
 
 def _extract(documents: Sequence[Document], cores: int) -> float:
@@ -74,7 +71,7 @@ def _extract(documents: Sequence[Document], cores: int) -> float:
 def _score(documents: Sequence[Document], copies: int, cores: int) -> Measured:
     with TemporaryDirectory() as news, TemporaryDirectory() as store:
         _write(documents, copies, cores, Path(news))
-        run = measure([BIN / "attitudes", "score", news, "--out", store])
+        run = measure([BIN / "spark-submit", *ON_SPARK, JOB, news, "--out", store])
         if (stored := sum(Store.open(store).models.values())) != copies * len(documents):
             raise RuntimeError(f"only {stored:,} documents were scored:\n{run.output}")
     return run

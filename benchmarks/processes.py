@@ -1,4 +1,4 @@
-"""Running the score job as a user does, and watching it from outside."""
+"""Running a command as a user does, and watching it from outside."""
 
 import os
 import subprocess
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
+from threading import Event, Thread
 from typing import IO, Any, NamedTuple
 
 import orjson
@@ -16,7 +17,10 @@ import psutil
 from attitude_core.export import export_table
 
 BIN = Path(sys.executable).parent
-JOB = Path(__file__).resolve().parents[1] / "jobs" / "score.py"
+CHECKOUT = Path(__file__).resolve().parents[1]
+JOB = CHECKOUT / "jobs" / "score.py"
+# Options of spark-submit with which even a small input is scored on Spark.
+ON_SPARK = ["--conf", "spark.task.cpus=1"]
 TABLES = ("documents", "attitudes", "sentiments", "entities", "rejected")
 
 
@@ -38,7 +42,8 @@ def family(process: "subprocess.Popen[bytes]") -> list[tuple[str, psutil.Process
         root = psutil.Process(process.pid)
         for member in (root, *root.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
-                is_worker = "pyspark.daemon" in member.cmdline()
+                is_forked = member != root and member.cmdline() == root.cmdline()
+                is_worker = is_forked or "pyspark.daemon" in member.cmdline()
                 members.append(("jvm" if member.name() == "java" else "worker" if is_worker else "driver", member))
     return members
 
@@ -51,15 +56,22 @@ def kill(members: Iterable[psutil.Process]) -> None:
 
 def measure(command: Sequence[str | Path], **options: Any) -> Measured:
     peaks: dict[str, int] = {}
-    with TemporaryFile() as log:
-        started = time.monotonic()
-        process = launch(command, log, **options)
-        while process.poll() is None:
+    ended = Event()
+
+    def watch() -> None:
+        while not ended.wait(0.5):  # looking more often takes time from the job
             for role, member in family(process):
                 with suppress(psutil.NoSuchProcess):
                     peaks[role] = max(peaks.get(role, 0), member.memory_info().rss // 2**20)
-            time.sleep(0.5)  # looking more often takes time from the job
+
+    with TemporaryFile() as log:
+        started = time.monotonic()
+        process = launch(command, log, **options)
+        (watcher := Thread(target=watch, daemon=True)).start()
+        process.wait()
         seconds = time.monotonic() - started
+        ended.set()
+        watcher.join()
         log.seek(0)
         output = log.read().decode()
     if process.returncode:

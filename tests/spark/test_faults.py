@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.faults import Trial, seeded_points
+from benchmarks.faults import Point, Trial
 
 
 @pytest.fixture(scope="module")
@@ -10,7 +10,7 @@ def trial(tmp_path_factory):
     return Trial(tmp_path_factory.mktemp("faults"))
 
 
-@pytest.mark.parametrize("point", list(seeded_points(20, seed=0))[2:3], ids=lambda point: point.sign)
-def test_a_killed_run_is_finished_by_the_same_command(trial, point):
-    _, faults = trial.run(point)
+@pytest.mark.parametrize(("victim", "spark"), [("all", True), ("driver", False)])
+def test_a_killed_run_is_finished_by_the_same_command(trial, victim, spark):
+    _, faults = trial.run(Point(victim, "chunks/00000002"), spark)
     assert faults == []
