@@ -42,7 +42,7 @@ def family(process: "subprocess.Popen[bytes]") -> list[tuple[str, psutil.Process
         root = psutil.Process(process.pid)
         for member in (root, *root.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
-                is_forked = member != root and member.cmdline() == root.cmdline()
+                is_forked = (parent := member.parent()) is not None and member.cmdline() == parent.cmdline()
                 is_worker = is_forked or "pyspark.daemon" in member.cmdline()
                 members.append(("jvm" if member.name() == "java" else "worker" if is_worker else "driver", member))
     return members
