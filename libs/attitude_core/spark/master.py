@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from math import ceil
 from pathlib import Path
 
@@ -22,10 +22,7 @@ def local_slots(master: str | None) -> int:
     if pyspark and pyspark.SparkContext._active_spark_context and not master:
         return 0
     if is_submitted():
-        from pyspark import SparkConf, SparkContext
-
-        SparkContext._ensure_initialized()
-        settings = dict(SparkConf().getAll())
+        settings = _submitted_settings()
         if any(name.startswith(_SPARKS_OWN) for name in settings):
             return 0
         master = master or settings["spark.master"]
@@ -33,6 +30,16 @@ def local_slots(master: str | None) -> int:
         return 0
     local = LOCAL.fullmatch(master or os.environ.get("MASTER") or "local[*]")
     return 0 if local is None else _cores() if local[1] == "*" else int(local[1] or 1)
+
+
+def _submitted_settings() -> dict[str, str]:
+    """From the JVM of spark-submit. Importing pyspark to ask it would take a tenth of a night's time."""
+    from py4j.java_gateway import GatewayParameters, JavaGateway
+
+    port, secret = int(os.environ["PYSPARK_GATEWAY_PORT"]), os.environ["PYSPARK_GATEWAY_SECRET"]
+    with closing(JavaGateway(gateway_parameters=GatewayParameters(port=port, auth_token=secret))) as gateway:
+        properties = gateway.jvm.System.getProperties()
+        return {name: properties[name] for name in properties if name.startswith("spark.")}
 
 
 def _has_spark_defaults() -> bool:
