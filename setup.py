@@ -47,6 +47,7 @@ setup(
         "pyspark>=4.1",
         "pyyaml>=6",
         "razdel>=0.5",
+        "threadpoolctl>=3.5",
         "trafilatura>=2",
         "typer>=0.19",
         "XlsxWriter>=3.1",

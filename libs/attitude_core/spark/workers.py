@@ -14,6 +14,8 @@ from threading import Thread
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from attitude_core.errors import AttitudesError
 from attitude_core.spark.master import local_slots
 from attitude_core.spark.tasks import task_slots
@@ -99,7 +101,7 @@ def _processes(slots: int) -> Iterator[Processes]:
     # A forked worker has the driver's imports, which take a second. Elsewhere than on Linux it is not safe.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     stopped, stop = context.Pipe(duplex=False)
-    with stopped, stop, ProcessPoolExecutor(slots, context, _follow_driver, (stopped,)) as pool:
+    with stopped, stop, ProcessPoolExecutor(slots, context, _start_worker, (stopped,)) as pool:
         try:
             yield Processes(pool, slots)
         except BrokenProcessPool as error:
@@ -108,13 +110,14 @@ def _processes(slots: int) -> Iterator[Processes]:
             stop.send(None)
 
 
-def _follow_driver(stopped: Connection) -> None:
-    """End this worker, even within a task, when the driver has finished or is killed."""
+def _start_worker(stopped: Connection) -> None:
+    """The worker ends, even within a task, when the driver has finished or is killed."""
 
     def watch() -> None:
         wait([stopped, multiprocessing.parent_process().sentinel])  # type: ignore[union-attr]
         os._exit(0)
 
+    threadpool_limits(1)  # NumPy would use every core in every worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the driver's to report
     Thread(target=watch, daemon=True).start()
 
