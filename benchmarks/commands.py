@@ -5,9 +5,10 @@ python -m benchmarks.commands NEWS [--against CHECKOUT] [--only night --only rep
 `collect` and `featurize` need ATTITUDES_DATA. What a chosen row needs, such as a store, is made without being printed.
 """
 
+import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -41,7 +42,8 @@ class Bench:
     night: Input
 
     def run(self, *command: str | Path, **options: Any) -> Measured:
-        return measure(command, env={"PYTHONPATH": str(self.checkout / "libs")}, cwd=self.checkout, **options)
+        paths = os.pathsep.join(filter(None, [str(self.checkout / "libs"), os.environ.get("PYTHONPATH")]))
+        return measure(command, env={"PYTHONPATH": paths}, cwd=self.checkout, **options)
 
     def attitudes(self, *arguments: str | Path, **options: Any) -> Measured:
         return self.run(BIN / "attitudes", *arguments, **options)
@@ -183,15 +185,14 @@ def _benches(
 
 
 def _times(row: Row, benches: Sequence[Bench]) -> list[Timed | None]:
-    def each() -> Iterator[Timed | None]:
-        for bench in benches[: row.sizes]:
-            try:
-                yield row.time(bench)
-            except RuntimeError as error:  # the other rows are still worth having
-                print(error, file=sys.stderr)
-                yield None
+    def time(bench: Bench) -> Timed | None:
+        try:
+            return row.time(bench)
+        except RuntimeError as error:  # the other rows are still worth having
+            print(error, file=sys.stderr)
+            return None
 
-    return list(each())
+    return list(map(time, benches[: row.sizes]))
 
 
 def _medians(rounds: Sequence[list[Timed | None]]) -> list[Timed | None]:
