@@ -39,6 +39,7 @@ class Bench:
     news: Input
     sample: Input  # for the rows that would take too long on all of the news
     few: Input  # for the accurate model
+    titled: Input  # for `collect`, which finds no usable title in a night's news
     night: Input
 
     def run(self, *command: str | Path, **options: Any) -> Measured:
@@ -64,7 +65,7 @@ class Bench:
     @cached_property
     def collected(self) -> tuple[Path, "Timed"]:
         corpus = self.new_path("collected")
-        return corpus, (self.attitudes("collect", self.news.path, "--out", corpus), self.news.documents)
+        return corpus, (self.attitudes("collect", self.titled.path, "--out", corpus), self.titled.documents)
 
     def copy_of_store(self) -> Path:
         return shutil.copytree(self.scored[0], self.new_path())
@@ -82,7 +83,7 @@ class Bench:
 
     def featurize(self) -> "Timed":
         """Its input is what `collect` kept of the news."""
-        return self.attitudes("featurize", self.collected[0], "--out", self.new_path()), self.news.documents
+        return self.attitudes("featurize", self.collected[0], "--out", self.new_path()), self.titled.documents
 
     def delete(self) -> "Timed":
         doc_id = Store.open(self.scored[0]).documents(["doc_id"]).read_next_batch()["doc_id"][0].as_py()
@@ -136,7 +137,9 @@ ROWS = {
 
 def main(
     news: Path,
-    small: Annotated[int, typer.Option(help="Documents in the small input, and in the night.")] = 1000,
+    small: Annotated[
+        int, typer.Option(help="Documents in the small input and the night. `collect` gets 5 times that.")
+    ] = 1000,
     large: Annotated[int | None, typer.Option(help="Documents in the large input. By default NEWS as it is.")] = None,
     sample: Annotated[int, typer.Option(help="The most for the UDF, the Python call and `extract -`.")] = 20_000,
     accurate: Annotated[int, typer.Option(help="The most for the accurate model. A tenth is its small input.")] = 200,
@@ -179,8 +182,16 @@ def _benches(
     whole = written("large", large) if large else Input(news.resolve(), len(documents))
     part = written("sample", min(sample, whole.documents))
     return [
-        Bench(CHECKOUT, folder, little, little, written("fewest", max(accurate // 10, 1)), tonight),
-        Bench(CHECKOUT, folder, whole, part, written("few", accurate), tonight),
+        Bench(
+            CHECKOUT,
+            folder,
+            little,
+            little,
+            written("fewest", max(accurate // 10, 1)),
+            written("titled", 5 * small),
+            tonight,
+        ),
+        Bench(CHECKOUT, folder, whole, part, written("few", accurate), whole, tonight),
     ]
 
 
@@ -206,7 +217,7 @@ def _line(title: str, sizes: Sequence[Timed | None], others: Sequence[Timed | No
         share = f" ({timed[0].seconds / other[0].seconds:.0%})" if timed and other else ""
         cells += [f"{timed[1]:,}", f"{timed[0].seconds:.1f}{share}"] if timed else ["", "failed"]
     if sizes[1:] and (last := sizes[1]):
-        cells += [f"{last[1] / last[0].seconds:,.0f}", f"{max(last[0].peak_mb.values(), default=0):,}"]
+        cells += [f"{last[1] / last[0].seconds:,.1f}", f"{max(last[0].peak_mb.values(), default=0):,}"]
     return f"| {' | '.join([title, *cells, *[''] * (6 - len(cells))])} |"
 
 

@@ -135,9 +135,8 @@ def score(
 def _is_small(store: Store, unread: Unread, rescore: bool) -> bool:
     """It must be on this machine's disks too: the clients of other file systems don't survive a fork."""
     files = unread.new + unread.changed
-    is_local = isinstance(store.root.filesystem, LocalFileSystem) and all(
-        file.uri.startswith("file:") for file in files
-    )
+    on_disk = all(file.uri.startswith("file:") for file in files)
+    is_local = on_disk and isinstance(store.root.filesystem, LocalFileSystem)
     to_rescore = sum(store.models.values()) if rescore else 0
     return is_local and sum(file.size for file in files) <= SMALL_BYTES and to_rescore <= SMALL_STORE_DOCUMENTS
 
