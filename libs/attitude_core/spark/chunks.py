@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import partial
-from itertools import pairwise
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,7 @@ from attitude_core.store.writer import write_part
 DOCUMENT_OVERHEAD_CHARS = 200
 MIN_TASK_CHARS = 250_000
 MAX_TASK_CHARS = 10_000_000
-GROUP_CHARS = 4_000_000
+GROUP_CHARS = 2_000_000
 _TEXT = pa.schema(map(ARTICLE.field, ("title", "text")))
 # The work has the last word on these: a record may be another article than the one whose URL it came under.
 _DECIDED = ("doc_id", "story", "reprint")
@@ -86,7 +86,9 @@ def in_chunks(work: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
 def signed(workers: Workers, work: pa.Table, scratch: Location) -> pa.Table:
     """The work with the `signature` of each text."""
     count = workers.slots * (1 + (cost := _cost(work))[-1] // (MAX_TASK_CHARS * workers.slots))
-    tasks = _split(work.select(["path", "row"]), np.searchsorted(cost, np.arange(1, count) * cost[-1] // count))
+    tasks = _split(
+        work.select(["path", "row", "chars"]), np.searchsorted(cost, np.arange(1, count) * cost[-1] // count)
+    )
     return work.append_column("signature", pa.chunked_array(workers.map(partial(_sign, scratch), tasks)))
 
 
@@ -126,8 +128,8 @@ def _split(work: pa.Table, cuts: np.ndarray) -> list[pa.Table]:
 
 
 def _sign(scratch: Location, work: pa.Table) -> pa.Array:
-    titles, texts = rows_at(scratch, work, _TEXT).to_pydict().values()
-    return pa.array(list(signatures(zip(titles, texts, strict=True))), pa.binary())
+    texts = (zip(*rows_at(scratch, group, _TEXT).to_pydict().values(), strict=True) for group in _groups(work))
+    return pa.array(list(signatures(chain.from_iterable(texts))), pa.binary())
 
 
 def _score(model: ShippedModel, scratch: Location, chunk: int, work: pa.Table) -> Scored:
@@ -179,11 +181,16 @@ def _suspects(scored: pa.Table) -> Iterator[tuple[Symptom, str | None, str, int]
 
 def _articles(scratch: Location, work: pa.Table) -> Iterator[pa.Table]:
     """A table for each row group that is to be written."""
-    articles = rows_at(scratch, work, ARTICLE).drop_columns("doc_id")
-    for name in _DECIDED:
-        articles = articles.append_column(name, work[name])
-    starts = np.unique(_cost(work) // GROUP_CHARS, return_index=True)[1].tolist()
-    return (articles[start:end] for start, end in pairwise([*starts, len(work)]))
+    for group in _groups(work):
+        articles = rows_at(scratch, group, ARTICLE).drop_columns("doc_id")
+        for name in _DECIDED:
+            articles = articles.append_column(name, group[name])
+        yield articles
+
+
+def _groups(work: pa.Table) -> list[pa.Table]:
+    """A task holds the texts of one at a time, since the model takes most of a worker's memory."""
+    return _split(work, np.flatnonzero(np.diff(_cost(work) // GROUP_CHARS)) + 1)
 
 
 def _stamped(rows: pa.Table, model: str, chunk: int) -> pa.Table:

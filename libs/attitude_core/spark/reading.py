@@ -24,7 +24,7 @@ from attitude_core.store.staging import stage_oldest_first, text_lengths
 
 RECORDS = pa.schema([("key", pa.int64()), ("kin", pa.int64()), *ARTICLE, *REJECTION])
 # What a task holds in memory and sorts at once.
-STAGED_BYTES = 32 * 2**20
+STAGED_BYTES = 16 * 2**20
 
 
 @dataclass
