@@ -3,15 +3,39 @@
 import re
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveFloat, ValidationError, model_validator
 
-from attitude_core.config import Strict, load_config
+from attitude_core.config import NetworkConfig, NetworkSchedule, Strict, load_config
 from attitude_core.errors import AttitudesError
 from attitude_core.papers.settings import AttitudeSettings, SentimentSettings
 
-SETTINGS: dict[str, type[Strict]] = {"attitudes": AttitudeSettings, "sentiment": SentimentSettings}
+
+class NewsSettings(NetworkSchedule):
+    network: NetworkConfig = NetworkConfig()
+    corpus: str = "news-train"
+    documents: NonNegativeInt | None = None  # So many of the corpus's are drawn. By default all are read.
+    validation: str = "news-dev"
+    mode: Literal["sl", "ds"] = "sl"
+    distant_corpus: str = "my-news"
+    distant_passes: PositiveFloat = 1.0
+    distant_weight: PositiveFloat = 1.0
+
+    @model_validator(mode="after")
+    def _has_something_to_learn(self) -> Self:
+        if self.documents == 0 and self.mode == "sl":
+            raise ValueError("with no labelled documents, `mode` must be ds")
+        if len({self.corpus, self.validation, self.distant_corpus}) < 3:
+            raise ValueError("`corpus`, `validation` and `distant_corpus` must differ")
+        return self
+
+
+SETTINGS: dict[str, type[Strict]] = {
+    "attitudes": AttitudeSettings,
+    "sentiment": SentimentSettings,
+    "news": NewsSettings,
+}
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 Axes = dict[str, Annotated[list[Any], Field(min_length=1)]]
 
@@ -26,8 +50,8 @@ class Trial(NamedTuple):
 class Grid(Strict):
     kind: Literal["grid"]
     name: Name
-    task: Literal["attitudes", "sentiment"]
-    features: Path = Path("out/features")  # only the attitudes task reads them
+    task: Literal["attitudes", "sentiment", "news"]
+    features: Path = Path("out/features")  # The sentiment task reads none.
     out: Path
     results: Path | None = None  # for the tables and the list of finished runs; by default `out`
     settings: dict[str, Any] = Field(default_factory=dict)
@@ -61,8 +85,8 @@ class Grid(Strict):
             return kind.model_validate(self.settings | chosen)
         except ValidationError as error:
             fault = error.errors()[0]
-            key = f"{fault['loc'][0]}: {fault['input']!r}: " if fault["loc"] else ""
-            unknown = fault["type"] == "extra_forbidden"
+            key = f"{'.'.join(map(str, fault['loc']))}: {fault['input']!r}: " if fault["loc"] else ""
+            unknown = fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1
             cause = f"no such setting. The settings: {', '.join(kind.model_fields)}" if unknown else fault["msg"]
             raise AttitudesError(f"table {table}: {key}{cause}.") from error
 

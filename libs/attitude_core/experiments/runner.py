@@ -55,6 +55,10 @@ def _task(grid: Grid, trials: list[Trial], machine: Machine) -> Task:
         from attitude_core.experiments.attitude_task import AttitudeTask
 
         return AttitudeTask(grid, trials, machine)
+    if grid.task == "news":
+        from attitude_core.experiments.news_task import NewsTask
+
+        return NewsTask(grid, trials, machine)
     from attitude_core.experiments.sentiment_task import SentimentTask
 
     return SentimentTask(grid, trials, machine)
@@ -62,8 +66,8 @@ def _task(grid: Grid, trials: list[Trial], machine: Machine) -> Task:
 
 def _if_same(record: Record | None, trial: Trial, data: str) -> Record | None:
     """A setting that is newer than the record counts as its default."""
-    defaults = type(trial.settings)().model_dump()
-    same = record and record.data == data and defaults | record.parameters == trial.settings.model_dump()
+    defaults = type(trial.settings)().model_dump(mode="json")
+    same = record and record.data == data and defaults | record.parameters == trial.settings.model_dump(mode="json")
     return record if same else None
 
 
@@ -81,7 +85,7 @@ def _run(task: Task, trial: Trial, data: str, folder: Path, machine: Machine, co
     record = Record(
         **dict(outcome),
         name=trial.name,
-        parameters=trial.settings.model_dump(),
+        parameters=trial.settings.model_dump(mode="json"),
         data=data,
         commit=commit,
         machine=f"{machine.processes} × {machine.device.type}, {machine.number_type(trial.settings)}",

@@ -25,7 +25,8 @@ class Logbook:
         identity = whole if folder else bare
         folders = [folder / name for name in (PREDICTIONS, MODEL) if folder and (folder / name).is_dir()]
         # IAN is kept as plain files, since `score` can't use it.
-        model = folders.pop() if folder and folder / MODEL in folders and "encoder" in record.parameters else None
+        scores = "encoder" in record.parameters or "network" in record.parameters
+        model = folders.pop() if folder and folder / MODEL in folders and scores else None
         tags = {COMMIT_TAG: record.commit, "data": record.data, "machine": record.machine, _IDENTITY_TAG: identity}
         uri = log_run(record.name, record.parameters, record.metrics, record.curves, model, tags=tags, folders=folders)
         self._logged.add(identity)
