@@ -14,7 +14,9 @@ REPLACED_GUARDS = ("clause", "passive", "object-first", "not-the-actor", "not-th
 def no_side(claim: Claim) -> bool:
     """The entry's polarity is toward a thing or a deed, and not a party: "потребовал", "использовал", "проиграл"."""
     meets = claim.lemmas & wording.MUTUAL and any(n.lemma in wording.MEETINGS for n in claim.verbs[0].children)
-    return bool(meets) or not takes_a_side([node.word for node in claim.title], claim.entry)
+    plays = any(node.lemma in wording.CONTESTS for node in claim.title)
+    sells = claim.lemmas <= wording.DELIVERING and claim.object.entity.type != "LOC"
+    return bool(meets or plays or sells) or not takes_a_side([node.word for node in claim.title], claim.entry)
 
 
 def unreal(claim: Claim) -> bool:
@@ -23,13 +25,19 @@ def unreal(claim: Claim) -> bool:
     words = {node.lemma for verb in clause for node in (verb, *verb.children)}
     words |= {node.lemma for node in claim.title[max(claim.entry.first - 3, 0) : claim.entry.first]}
     stop = next((node.word for node in claim.title[claim.entry.stop :] if node.word in ".:!?"), "")
-    negated = any(
-        node.word == "не" for verb in claim.verbs for own in (verb, *verb.below("aux")) for node in own.children
-    )
+    above = (claim.verbs[0], *claim.verbs[0].ancestors())
+    negated = any(node.word == "не" for verb in above for own in (verb, *verb.below("aux")) for node in own.children)
     refuses = claim.entry.negated and not wording.REFUSABLE.isdisjoint(claim.lemmas)
     asks = stop == "?" and wording.PRESUMING.isdisjoint(words)
     scare_quotes = {n.word for n in claim.title[claim.entry.first - 1 : claim.entry.stop + 1]} >= {"«", "»"}
     return asks or scare_quotes or (negated and not refuses) or not wording.UNREAL.isdisjoint(words)
+
+
+def planned(claim: Claim) -> bool:
+    """It is only planned, foreseen or talked over: "Франция готовит санкции", "обсудили сотрудничество с Грецией"."""
+    if any(verb.lemma in wording.PLANNING or verb.word in wording.INTENDING for verb in claim.verbs):
+        return True
+    return not claim.verbs[-1].is_verb and any(node.lemma in wording.UNSETTLED for node in claim.title)
 
 
 def other_verb(claim: Claim) -> bool:
@@ -38,7 +46,7 @@ def other_verb(claim: Claim) -> bool:
     return undone or any(
         verb.lemma not in wording.AUXILIARIES | wording.UNDERGOING and verb.word not in wording.INTENDING
         for below, verb in zip(claim.verbs, claim.verbs[1:], strict=False)
-        if below.relation != "conj" and not (verb.lemma == "заявить" and below.lemma in wording.DECLARED)
+        if below.relation not in ("conj", "ccomp") and not (verb.lemma == "заявить" and below.lemma in wording.DECLARED)
     )
 
 
@@ -50,9 +58,14 @@ def place(claim: Claim) -> bool:
     )
 
 
+def own_country(claim: Claim) -> bool:
+    """An official speaks of something of the country's, and not of the country: "Макрон поздравил армию Франции"."""
+    return claim.subject.entity.country == claim.object.entity.name
+
+
 # They run in this order.
 GUARDS: dict[str, Callable[[Claim], bool]] = {
-    guard.__name__.replace("_", "-"): guard for guard in (no_side, unreal, other_verb, place)
+    guard.__name__.replace("_", "-"): guard for guard in (no_side, unreal, planned, other_verb, place, own_country)
 }
 
 

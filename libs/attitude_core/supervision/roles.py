@@ -1,6 +1,6 @@
 """Who acts and who is acted on at each entry of a title, read from its dependency tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from attitude_core.supervision.trees import Node
 from attitude_core.text.frames import Entry
 
 _NAMING = ("appos", "flat:name", "flat:foreign", "flat")
+_Belongs = Callable[[Node], bool]  # Whether a noun stands for its owner as a target.
 
 
 class Claim(NamedTuple):
@@ -31,9 +32,8 @@ def claims(title: Sequence[Node], entry: Entry[Frame]) -> Iterator[Claim]:
     if any(node.link for node in own):  # "Совет Европы" and "Минобороны" are only names.
         return
     head, lemmas = own[0], {node.lemma for node in own}
-    kind = wording.FRAME_KINDS.get(entry.value.id)
-    # To condemn or to strike what is a party's is to be against the party. To arrest someone of its own is not.
-    owned = kind not in ("prosecute", "cooperate") and wording.PERSONAL.isdisjoint(lemmas)
+    kind = wording.FRAME_KINDS.get(entry.value.id) or wording.WORD_KINDS.get(head.lemma)
+    owned = _belongings(kind, lemmas)
     actors = [] if head.is_verb else _owners(head, lemmas)
     verbs = [head] if actors else _governing_verbs(head)
     top = verbs[-1]
@@ -54,6 +54,21 @@ def claims(title: Sequence[Node], entry: Entry[Frame]) -> Iterator[Claim]:
         yield Claim(subject, target, entry, verbs, title, turned_by if turned else None)
 
 
+def _belongings(kind: str | None, lemmas: set[str]) -> _Belongs | None:
+    """To strike a party's things or to condemn its conduct is to be against it. To arrest its people is not."""
+    if lemmas & {"арестовать", "арест"}:
+        return lambda node: node.lemma in wording.PROPERTY
+    if kind in ("prosecute", "cooperate") or not wording.PERSONAL.isdisjoint(lemmas):
+        return None
+    if kind in ("attack", "sanction", "aid"):
+        return lambda node: _is_conduct(node) or ({"NOUN", "inan"} in node.tag and node.lemma not in wording.HARMS)
+    return _is_conduct
+
+
+def _is_conduct(node: Node) -> bool:
+    return node.lemma in wording.CONDUCT or node.lemma in wording.MEMBERS
+
+
 def _governing_verbs(head: Node) -> list[Node]:
     """In "решила ввести санкции" the subject of "санкции" is that of "решила"."""
     verbs = [head]
@@ -61,17 +76,21 @@ def _governing_verbs(head: Node) -> list[Node]:
         last = verbs[-1]
         if last.is_verb:
             shares = last.relation in ("xcomp", "conj") or (last.tag.POS == "INFN" and last.relation in ("nmod", "acl"))
+            # In "заявила, что поддержит" the subject is left out, and in "заявила, что поддержали" it is unnamed.
+            if last.relation == "ccomp" and parent.lemma in wording.SAYING:
+                shares = "sing" in last.tag and "sing" in parent.tag
             if not shares or last.below("nsubj", "nsubj:pass"):
                 break
-        elif last.relation not in ("obj", "obl", "iobj") and not (last.relation == "nmod" and _is_measure(parent)):
+        elif not _is_object(last, parent):
             break
         verbs.append(parent)
     return verbs
 
 
-def _is_measure(node: Node) -> bool:
-    """The sanctions in "пакет санкций" belong to the verb above "пакет"."""
-    return node.lemma in wording.AUXILIARIES
+def _is_object(noun: Node, parent: Node) -> bool:
+    """The sanctions in "пакет санкций" belong to the verb above "пакет". The help in "при помощи" belongs to none."""
+    measured = noun.relation == "nmod" and parent.lemma in wording.AUXILIARIES
+    return (measured or noun.relation in ("obj", "obl", "iobj")) and noun.preposition in ("", "о", "об", "с", "на", "к")
 
 
 def _subjects(verb: Node, kind: str | None) -> list[Node]:
@@ -115,20 +134,25 @@ def _is_agent(node: Node, passive: bool) -> bool:
 
 def _owners(noun: Node, lemmas: set[str]) -> list[Link]:
     """A noun's own subject, as in "удар Израиля по Сирии" and "американские санкции против Ирана"."""
-    if wording.DEEDS.isdisjoint(lemmas):
+    if wording.DEEDS.isdisjoint(lemmas) or _is_addressed(noun):
         return []
     owners = [n for n in noun.below("nmod", "amod") if n.link and n.link.form != "anti"]
     return _parties([n for n in owners if n.preposition in ("между", "со стороны") or _is_possessor(n)])
+
+
+def _is_addressed(noun: Node) -> bool:
+    """The name in "объявила войну Сербии" is a dative, whichever word the parser has hung it on."""
+    return noun.relation == "obj" and noun.parent is not None and noun.parent.lemma in wording.ADDRESSING
 
 
 def _targets(own: Sequence[Node], verbs: Sequence[Node], lemmas: set[str]) -> list[Node]:
     """The parser hangs "против Ирана" on either word of "ввела санкции", so both are searched."""
     acts, found = own[0].is_verb, []
     for head in dict.fromkeys([*own, *verbs[: 1 if acts else 3]]):
-        # In "поздравил с юбилеем Кипр" and "вынес приговор Иванову" it may hang the target on the noun before it.
-        strays = [n for own in head.below("obl") for n in own.below("nmod") if n.link and _is_stray(n)]
-        for node in (*head.children, *strays):
-            if node.link and node.link.form == "anti" and head in own:
+        for node in (*head.children, *_strays(head)):
+            if node.word == "адрес":
+                found += node.below("nmod")
+            elif node.link and node.link.form == "anti" and head in own:
                 found.append(node)
             elif node in own or node in verbs or node.relation not in ("obj", "iobj", "obl", "nmod", "xcomp"):
                 continue
@@ -140,13 +164,29 @@ def _targets(own: Sequence[Node], verbs: Sequence[Node], lemmas: set[str]) -> li
     return found
 
 
-def _is_stray(node: Node) -> bool:
-    return not node.preposition and not node.can_be("gent")
+def _strays(verb: Node) -> Iterator[Node]:
+    """In "поздравил с юбилеем Кипр" and "ударил ракетой по Кипру" the parser may hang the target on the noun."""
+    for noun in verb.below("obl", "obj", "iobj", "nmod"):
+        for node in noun.below("nmod"):
+            if node.preposition in ("с", "со"):
+                if noun.preposition in ("о", "об") or (verb.is_verb and not noun.preposition):
+                    yield node
+            elif node.preposition:
+                if node.preposition == ("по" if noun.can_be("ablt") else "для") and not noun.preposition:
+                    yield node
+            elif verb.lemma == "поздравить" and noun.preposition and not verb.below("obj"):
+                yield from (own for own in (node, *node.below("nmod")) if own.link or "anim" in own.tag)
+            elif node.link and noun.relation == "obl" and not node.can_be("gent"):
+                yield node
 
 
 def _bare_cases(head: Node, own: Sequence[Node], lemmas: set[str]) -> tuple[str, ...]:
     """The cases of a target that has no preposition."""
-    if lemmas & wording.DATIVE or head.lemma in wording.ADDRESSING:
+    if head is own[0] and head.is_verb and own[-1].lemma in wording.TRANSITIVE:
+        return ("accs",)
+    if lemmas & wording.DEMANDING:
+        return ()
+    if lemmas & wording.DATIVE or head.lemma in wording.ADDRESSING or _is_addressed(head):
         return ("datv",)
     if head.is_verb:
         return ("accs",) if head in own and "tran" in head.tag and len(own) == 1 else ()
@@ -159,7 +199,7 @@ def _is_possessor(node: Node) -> bool:
     return node.relation == "nmod" and not node.preposition and node.can_be("gent")
 
 
-def _parties(nodes: Sequence[Node], owned: bool = False, depth: int = 0) -> list[Link]:
+def _parties(nodes: Sequence[Node], owned: _Belongs | None = None, depth: int = 0) -> list[Link]:
     """The names that the nodes, and those joined to them by "и", stand for."""
     joined = [own for node in nodes for own in (node, *(n for n in node.below("conj") if _is_joined(n, node)))]
     return [link for node in joined for link in _party(node, owned, depth)]
@@ -170,25 +210,28 @@ def _is_joined(node: Node, first: Node) -> bool:
     return alike and node.preposition in ("", first.preposition)
 
 
-def _is_belonging(node: Node) -> bool:
-    return {"NOUN", "inan"} in node.tag and node.lemma not in wording.HARMS
-
-
-def _party(node: Node, owned: bool, depth: int) -> list[Link]:
+def _party(node: Node, owned: _Belongs | None, depth: int) -> list[Link]:
     """The party of "министр Иванова" is Иванова, and that of "власти Франции" or "французские власти" is Франция."""
     if node.link:
+        if node.link.entity.name.lower().rpartition(" ")[2] in wording.FACILITIES:
+            return []
         people = [n.link for n in node.below(*_NAMING) if n.link and n.link.entity.type == "PER"]
         return people[:1] or ([node.link] if node.link.form != "demonym" else [])
     owners = [child for child in node.below("nmod", "amod") if _is_possessor(child)]
-    titles = (node, *owners) if "anim" in node.tag or (owned and _is_belonging(node)) else (node,)
+    is_title = "anim" in node.tag and node.lemma not in wording.RELATED
+    titles = (node, *owners) if is_title or (owned and owned(node)) else (node,)
     named = [n for title in titles for n in title.below(*_NAMING) if n.link and n.link.entity.type == "PER"]
     if named:
         return _parties(named[:1])
-    if named := [n for n in node.below(*_NAMING) if n.link and (owned or n.link.entity.type == "ORG")]:
+    named = [n for n in node.below(*_NAMING) if n.link and (owned or n.link.entity.type == "ORG")]
+    if named and node.lemma not in wording.FACILITIES:
         return _parties(named[:1])
-    stands_for = node.lemma in wording.REPRESENTATIVES or (owned and _is_belonging(node))
+    stands_for = node.lemma in wording.REPRESENTATIVES or (owned and owned(node))
     if not stands_for or depth > 2 or any(child.lemma in wording.FORMER for child in node.children):
         return []
     # "Министр обороны Греции" has a word between the office and its country.
     owners += [n for own in owners if own.lemma in wording.PORTFOLIOS for n in own.children if _is_possessor(n)]
+    # In "польский дрон ВСУ" and "немецкий танк" the adjective is no owner.
+    if owned and (node.lemma in wording.WEAPONS or any(own.link and own.relation == "nmod" for own in owners)):
+        owners = [own for own in owners if own.relation != "amod"]
     return _parties(owners, owned, depth + 1)

@@ -7,7 +7,7 @@ from attitude_core.entities.mentions import Mention
 from attitude_core.morphology.analyzer import lemma
 from attitude_core.records import KINDS, Article, Label
 from attitude_core.sources.corpora.rusentiframes import Frame
-from attitude_core.supervision.wording import FRAME_KINDS, NO_SIDE, OWN_ENTRIES, WORD_KINDS
+from attitude_core.supervision.wording import COMPLEMENTS, FRAME_KINDS, NO_SIDE, OWN_ENTRIES, WORD_KINDS
 from attitude_core.text.frames import Entry, Matcher
 from attitude_core.text.tokens import tokenize
 
@@ -52,7 +52,11 @@ def paper_rule(
 
 
 def takes_a_side(words: Sequence[str], entry: Entry[Frame]) -> bool:
-    return entry.value.id in FRAME_KINDS and NO_SIDE.isdisjoint(map(lemma, _lowered(words, entry)))
+    lemmas = list(map(lemma, _lowered(words, entry)))
+    if entry.value.id not in FRAME_KINDS or not NO_SIDE.isdisjoint(lemmas):
+        return False
+    complements = COMPLEMENTS.get(" ".join(lemmas))
+    return not complements or any(lemma(word.lower()) in complements for word in words[entry.stop :])
 
 
 def kind_of(words: Sequence[str], entry: Entry[Frame]) -> str | None:

@@ -52,6 +52,8 @@ class Node:
         if self.link and self.link.form in ("name", "seat"):
             possible = possible_cases(self.link.text, self.link.entity.type == "PER")
             return any(possible >> CASES.index(case) & 1 for case in cases)
+        if self.below("nummod", "nummod:gov") and not {"nomn", "accs"}.isdisjoint(cases):
+            return True  # A number puts its noun in the genitive, as in "пять катеров".
         return any(tag.case in cases for tag in _tags(self.word))
 
 
