@@ -61,6 +61,8 @@ def test_a_run_is_logged_once_with_all_that_it_made_and_promoted(attitudes, tiny
     assert measured.keys() == {"once", "shipped"}
     printed = attitudes("evaluate", "rusentrel", "--model", "models:/paper@champion")
     assert float(printed.split()[2]) == pytest.approx(measured["once"], abs=0.001)
+    # The paper's encoders find no sentiment.
+    assert "rusentne F1: 0.0000" in attitudes("evaluate", "rusentne", "--model", "models:/paper@champion")
 
 
 def test_runs_are_logged_afterwards_and_compared(attitudes, trained):

@@ -1,6 +1,10 @@
 """The collect and featurize jobs from end to end, on invented news."""
 
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -59,8 +63,11 @@ def test_a_few_posts_go_from_collect_to_a_promoted_model_that_scores(tmp_path, m
     write_archive(tmp_path / "posts.jsonl", [("", f"{title}. {text}") for title, text in NEWS])
     member = "{network: {width: 16}, schedule: {epochs: 1}, corpora: {posts: {heads: [attitudes]}}}"
     (tmp_path / "own.yaml").write_text(f"{{name: own, features: features, out: model, members: [{member}]}}")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    job = Path(__file__).parents[2] / "jobs/collect.py"
+    submit = ["spark-submit", "--master", "local[1]", job, "posts.jsonl", "--out", "posts"]
+    assert "made by --rule frames" in subprocess.check_output(submit, text=True)
     for command in (
-        "collect posts.jsonl --out posts",
         "featurize posts --out features",
         "train own.yaml",
         "compare",
@@ -69,7 +76,7 @@ def test_a_few_posts_go_from_collect_to_a_promoted_model_that_scores(tmp_path, m
     ):
         with pytest.raises(SystemExit, match=r"^0$"):
             main(command.split())
-    assert "made by --rule frames" in capsys.readouterr().out
+    assert "models:/attitudes@champion is version 1" in capsys.readouterr().out
     row = by_title(tmp_path / "posts")[f"{NEWS[0][0]}."]
     assert [sentence["number"] for sentence in row["sentences"]] == [0, 2, 5]
     assert row["sentences"][1]["start"] == f"{NEWS[0][0]}. {NEWS[0][1]}".index("Франция считает")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from attitude_core.config import ATTITUDES, CorpusMix, Member, NetworkSchedule, Thresholds
+from attitude_core.config import ATTITUDES, CorpusMix, Member, NetworkSchedule
 from attitude_core.errors import AttitudesError
 from attitude_core.experiments.grid import Grid, NewsSettings, Trial
 from attitude_core.experiments.results import MODEL, Outcome
 from attitude_core.features.examples import examples
 from attitude_core.features.table import read_corpus
-from attitude_core.models.model import Model
+from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn.labels import Example
 from attitude_core.records import Article
 from attitude_core.sources.corpora.near_copies import NearCopies
@@ -51,7 +51,7 @@ class NewsTask:
         network, history = fit(objective, settings, machine, checkpoint, trial.name)
         if not machine.leads:
             return None
-        model = Model([network], Thresholds())
+        model = TorchModel([network])
         model.calibration, figures = calibrated(model, validation)
         # No network learns from RuSentRel, so its `test` split is held out.
         model.save(folder / MODEL, trial.name, {"split": "test", "config": settings.model_dump(mode="json")})

@@ -37,7 +37,7 @@ def planned(claim: Claim) -> bool:
     """It is only planned, foreseen or talked over: "Франция готовит санкции", "обсудили сотрудничество с Грецией"."""
     if any(verb.lemma in wording.PLANNING or verb.word in wording.INTENDING for verb in claim.verbs):
         return True
-    return not claim.verbs[-1].is_verb and any(node.lemma in wording.UNSETTLED for node in claim.title)
+    return claim.in_passing and any(node.lemma in wording.UNSETTLED for node in claim.title)
 
 
 def other_verb(claim: Claim) -> bool:

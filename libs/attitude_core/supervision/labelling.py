@@ -43,6 +43,7 @@ class FrameVote(NamedTuple):
     entries: list[Entry[Frame]]
     turned_by: str | None = None  # the construction that put the subject after the object
     kind: str | None = None
+    in_passing: bool = False  # No verb states it, as in "цены выросли после санкций Франции против Турции".
 
 
 class TitleAnalysis(NamedTuple):
@@ -85,12 +86,9 @@ def read_title(words: Sequence[str], links: Sequence[Link], arcs: Arcs | None, r
             if guard := veto(claim, rule.guards):
                 vetoes.append(guard)
                 continue
-            ends, entries = map(links.index, claim[:2]), _bare([claim.entry])
-            votes.append(
-                FrameVote(
-                    next(ends), next(ends), paper_label(entries), entries, claim.turned_by, kind_of(words, claim.entry)
-                )
-            )
+            ends, entries = (links.index(claim.subject), links.index(claim.object)), _bare([claim.entry])
+            kind = kind_of(words, claim.entry)
+            votes.append(FrameVote(*ends, paper_label(entries), entries, claim.turned_by, kind, claim.in_passing))
     return TitleAnalysis([link.mention.first for link in links], entities, votes, vetoes)
 
 
@@ -137,9 +135,10 @@ def decide(reading: TitleAnalysis, pairs: PairList, names: Names, rule: Rule) ->
     }
     voted = {(subject, target): vote for subject, target, vote in named_votes(reading, names)}
     agreed = [ends for ends, vote in voted.items() if ends in listed and listed[ends].label == vote.label]
+    stated = [ends for ends in agreed if not voted[ends].in_passing]
 
     findings = []
-    kept: dict[Rule, Sequence[tuple[str, str]]] = {Rule.BOTH: agreed, Rule.FRAMES: [*voted], Rule.PAIRS: [*listed]}
+    kept: dict[Rule, Sequence[tuple[str, str]]] = {Rule.BOTH: stated, Rule.FRAMES: [*voted], Rule.PAIRS: [*listed]}
     for ends in kept[rule]:
         label = listed[ends].label if rule is Rule.PAIRS else voted[ends].label
         vote, pair = (voted.get(ends), listed.get(ends))
@@ -154,6 +153,7 @@ def decide(reading: TitleAnalysis, pairs: PairList, names: Names, rule: Rule) ->
         "frames": bool(voted),
         "pairs": bool(listed),
         "agree": bool(agreed),
+        "in_passing": bool(agreed and not stated),
         "conflict": len(voted.keys() & listed.keys()) > len(agreed),
         "labelled": bool(findings),
     }

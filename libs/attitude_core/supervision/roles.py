@@ -26,6 +26,11 @@ class Claim(NamedTuple):
     def lemmas(self) -> set[str]:
         return {node.lemma for node in self.title[self.entry.first : self.entry.stop]}
 
+    @property
+    def in_passing(self) -> bool:
+        """Whether a noun gives both ends, with no verb to state the deed."""
+        return not self.verbs[-1].is_verb
+
 
 def claims(title: Sequence[Node], entry: Entry[Frame]) -> Iterator[Claim]:
     own = title[entry.first : entry.stop]

@@ -30,6 +30,7 @@ def summarize(counted: Mapping[str, int]) -> str:
         ("  frame rule fires", counts["frames"], share("frames")),
         ("  pair rule fires", counts["pairs"], f"{share('pairs')}; pairs in the list: {counts['listed']:,}"),
         ("  rules agree", counts["agree"], share("agree")),
+        ("    only in passing", counts["in_passing"], ""),
         ("  rules conflict", counts["conflict"], share("conflict")),
         ("titles labelled", counts["labelled"], ""),
         ("  reprints", counts["reprints"], ""),

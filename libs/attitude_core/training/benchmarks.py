@@ -84,7 +84,8 @@ def evaluate_rusentrel(
 
 
 def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
-    model = TorchModel.load(folder).for_scoring(training_device())
+    device, is_ours = training_device(), "kind" not in bundle.read_manifest(folder)
+    model = TorchModel.load(folder).for_scoring(device) if is_ours else load_predictor(folder, device.type)
     documents = list(read_rusentne("validation"))
     # A row whose target cleaning removes, as it does a teaser, gets the answer "neutral".
     rows = [row for row in _featurized(model, documents).values() if len(row.labels.tones)]
@@ -95,8 +96,9 @@ def evaluate_rusentne(folder: Path, predictions: Path | None) -> Figures:
         return [passed.get(document.id, "neu") for document in documents]
 
     gold = [document.sentiments[TARGET] for document in documents]
-    best = answers(rusentne_labels(model, rows)[1], model.benchmark_thresholds.sentiment)
-    default = answers(map(likelier, scored), model.thresholds.sentiment)
+    best = default = answers(map(likelier, scored), model.thresholds.sentiment)
+    if isinstance(model, TorchModel):
+        best = answers(rusentne_labels(model, rows)[1], model.benchmark_thresholds.sentiment)
     if predictions:
         numbers: dict[str, str] = {tone: number for number, tone in TONES.items()}
         predictions.parent.mkdir(parents=True, exist_ok=True)
