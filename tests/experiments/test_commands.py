@@ -122,6 +122,13 @@ def test_seeds_share_a_row():
     ]
 
 
+def test_a_run_with_no_split_is_measured_beside_the_shipped_model():
+    shipped = LoggedRun("", "shipped", {"split": "test"}, {"news_f1": 0.6}, {})
+    own, measured = compare([LoggedRun("", "few", {}, {"news_f1": 0.4, "best_f1": 0.5}, {}), shipped])[::-1]
+    assert measured[["run", "test"]].to_numpy().tolist() == [["few", 0.4], ["shipped", 0.6]]
+    assert own.to_dict("records") == [{"run": "few", "best_f1": 0.5}]
+
+
 def test_a_missing_database_driver_is_named(attitudes, monkeypatch):
     monkeypatch.setitem(sys.modules, "pymysql", None)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "mysql+pymysql://me:secret@/runs")

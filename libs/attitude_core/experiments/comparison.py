@@ -54,12 +54,15 @@ def compare(runs: Iterable[ComparedRun], pattern: str = "*", metrics: Sequence[s
     for (_, seed), run in sorted(chosen.items()):
         shown = {key: run.metrics[key] for key in metrics or sorted(run.metrics) if key in run.metrics}
         shown = {key: value for key, value in shown.items() if metrics or key not in COSTS}
-        if (split := run.parameters.get("split")) in RUSENTREL_SPLITS:
-            own = [key for key in shown if key not in BENCHMARKS]
-            for key, value in shown.items():
-                groups[True, *(own if key in own else BENCHMARKS)][seed, row_name(run), key][split] = value
-        elif shown or not metrics:
-            groups[False, *shown][seed, row_name(run)] = shown
+        split, own = run.parameters.get("split"), {key: value for key, value in shown.items() if key not in BENCHMARKS}
+        # Every model's benchmarks go in one table, beside the shipped model's.
+        for key in (key for key in BENCHMARKS if key in shown):
+            groups[True, *BENCHMARKS][seed, row_name(run), key][split or "test"] = shown[key]
+        if split in RUSENTREL_SPLITS:
+            for key, value in own.items():
+                groups[True, *own][seed, row_name(run), key][split] = value
+        elif own or not (shown or metrics):
+            groups[False, *own][seed, row_name(run)] = own
     return [_frame(rows, by_split) for (by_split, *_), rows in groups.items()]
 
 
