@@ -34,7 +34,7 @@ def test_a_text_without_pairs_has_no_attitudes(trained, text):
 
 
 def test_an_encoder_goes_to_the_device_that_it_is_given(trained):
-    saved = load(trained.out / "main-bilstm-sl-test/model", torch.device("meta")).saved
+    saved = load(trained.out / "main-bilstm-sl-test/model", torch.device("meta"), 1).saved
     assert {tensor.device.type for tensor in (*saved.network.parameters(), saved.vectors(["суп"]))} == {"meta"}
 
 
