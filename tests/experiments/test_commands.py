@@ -61,6 +61,8 @@ def test_a_run_is_logged_once_with_all_that_it_made_and_promoted(attitudes, tiny
     assert measured.keys() == {"once", "shipped"}
     printed = attitudes("evaluate", "rusentrel", "--model", "models:/paper@champion")
     assert float(printed.split()[2]) == pytest.approx(measured["once"], abs=0.001)
+    # The paper's encoders find no sentiment.
+    assert "rusentne F1: 0.0000" in attitudes("evaluate", "rusentne", "--model", "models:/paper@champion")
 
 
 def test_runs_are_logged_afterwards_and_compared(attitudes, trained):
@@ -118,6 +120,13 @@ def test_seeds_share_a_row():
         ["grid-cnn", 0.3, 0.141, 2],
         ["own", 0.5, 0, 2],
     ]
+
+
+def test_a_run_with_no_split_is_measured_beside_the_shipped_model():
+    shipped = LoggedRun("", "shipped", {"split": "test"}, {"news_f1": 0.6}, {})
+    own, measured = compare([LoggedRun("", "few", {}, {"news_f1": 0.4, "best_f1": 0.5}, {}), shipped])[::-1]
+    assert measured[["run", "test"]].to_numpy().tolist() == [["few", 0.4], ["shipped", 0.6]]
+    assert own.to_dict("records") == [{"run": "few", "best_f1": 0.5}]
 
 
 def test_a_missing_database_driver_is_named(attitudes, monkeypatch):
