@@ -23,4 +23,6 @@ def open_session(graph: bytes, threads: int = 1) -> Any:
     options = runtime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     options.enable_mem_pattern = False  # It would keep a plan for each size of input that it has seen.
+    # A user's graph could name any file in the working folder as its weights.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     return runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -4,13 +4,16 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnx
 import pytest
 import torch
 
 from attitude_core.config import NetworkConfig
 from attitude_core.errors import AttitudesError
+from attitude_core.models.extractor import Extractor
 from attitude_core.models.loading import load_predictor
 from attitude_core.models.torch_model import TorchModel
 from attitude_core.nn import bundle
@@ -88,3 +91,26 @@ print(len(Extractor.load().extract(["Норвегия осудила Перу."]
 print(*{"torch", "onnx", "scipy"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["1", "1"]
+
+
+def test_graphs_of_other_settings_are_refused(tmp_path):
+    folder = shutil.copytree(bundle.DEFAULT_MODEL, tmp_path / "model")
+    manifest = bundle.read_manifest(folder)
+    manifest["networks"][0]["heads"]["attitudes"]["least_cue"] = 0.9
+    (folder / bundle.MANIFEST).write_text(json.dumps(manifest))
+    with pytest.raises(AttitudesError, match="other weights or settings"):
+        load_predictor(folder, "cpu")
+
+
+def test_a_graph_cannot_read_another_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := shutil.copytree(bundle.DEFAULT_MODEL, tmp_path / "model"))
+    onnx.save(onnx.load("words.onnx"), "words.onnx", save_as_external_data=True, location="private.bin")
+    with pytest.raises(AttitudesError, match=r"words\.onnx is damaged"):
+        load_predictor(folder, "cpu")
+
+
+def test_threads_that_share_an_extractor_get_what_one_does():
+    texts = [[json.loads(line)["text"]] for line in SAMPLE]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(Extractor.load().extract, texts))
+    assert together == list(map(Extractor.load().extract, texts))

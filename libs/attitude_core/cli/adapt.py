@@ -4,8 +4,6 @@ from pathlib import Path
 
 import typer
 
-from attitude_core.cli.optimize import optimize_for_registry
-
 
 def train(config: Path, features: Path | None, out: Path | None, register: str | None, track: bool) -> None:
     from attitude_core.config import load_config
@@ -34,7 +32,6 @@ def train(config: Path, features: Path | None, out: Path | None, register: str |
         metrics |= {f"{name}_f1_before": change.before, f"{name}_f1": change.after}
     typer.echo(f"Wrote {settings.out}.")
     if track:
-        optimize_for_registry(settings.out)
         curves = {"adaptation_loss": list(enumerate(outcome.losses, 1))}
         uri = log_run(settings.name, settings.model_dump(mode="json"), metrics, curves, settings.out, register)
         typer.echo(f"Logged as {uri}")

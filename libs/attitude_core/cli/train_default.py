@@ -5,7 +5,6 @@ from pathlib import Path
 
 import typer
 
-from attitude_core.cli.optimize import optimize_for_registry
 from attitude_core.config import TrainConfig, load_config
 from attitude_core.tracking.runs import log_run, open_experiment
 
@@ -22,8 +21,6 @@ def train(config: Path, features: Path | None, out: Path | None, register: str |
         for name, value in run.metrics.items():
             typer.echo(f"  {name}: {value:.4g}")
         if track:
-            if run.split == settings.splits[0]:
-                optimize_for_registry(run.folder)
             parameters = settings.model_dump(mode="json") | {"split": run.split}
             uri = log_run(f"{settings.name}-{run.split}", parameters, run.metrics, run.curves, run.folder, register)
             typer.echo(f"  logged as {uri}")

@@ -15,7 +15,7 @@ _NARROW = ["cp1251", "mac_cyrillic", "koi8_r", "cp866", "iso8859_5", "utf_8"]
 _CYRILLIC = re.compile("[а-яА-Я]")
 # A wrong encoding leaves the tails of words after odd signs, as in „евушка.
 _WHOLE_WORD = re.compile(r"(?<![^\0-\x7f«])(?:[А-ЯЁа-яё][а-яё]+|[А-ЯЁ]{2,}|(?i:[авикосуя]))(?![^\0-\x7f\xa0»…])")
-_ODD_SIGN = re.compile(r"[^\0-\x7f\xa0«»“”–—…№€]")
+_STRAY_SIGN = re.compile(r"[^\0-\x7f\xa0«»“”–—…№€]")
 # UTF-8 read as cp1251, cp866, Latin-1 or Mac Cyrillic; cp1251 read as Latin-1; KOI8-R read as cp1251.
 _GARBLED_START = re.compile(
     r"[\x00-\x7f]*+.{0,8}?(?:(?:[РС][^\x00-\x7fА-я]){3}|(?:[╨╤ÐÑ].){4}|(?:[–—][^\s\d–—]){4}"
@@ -55,7 +55,7 @@ def _likeness(text: str) -> tuple[int, int]:
 
     words = Counter(map(str.lower, _WHOLE_WORD.findall(text)))
     known = sum(len(word) * count for word, count in words.items() if len(word) > 1 and in_dictionary(word))
-    return known, -len(_ODD_SIGN.findall(_WHOLE_WORD.sub("", text)))
+    return known, -len(_STRAY_SIGN.findall(_WHOLE_WORD.sub("", text)))
 
 
 def is_garbled(text: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from threading import Lock
 
 from attitude_core.errors import AttitudesError
 from attitude_core.extras import naming_extras
@@ -18,6 +19,8 @@ from attitude_core.nn.terms import join
 from attitude_core.records import Article, Result, failure
 from attitude_core.sources.objects import News, as_articles
 from attitude_core.supervision.pairs import Names, Pair, PairList
+
+_one_at_a_time = Lock()  # The tables of words are shared by all of a process's threads and extractors.
 
 
 class Extractor:
@@ -48,7 +51,7 @@ class Extractor:
         With `weak`, a result also has the findings below the model's thresholds, in lists of their own.
         """
         batches = article_batches(as_articles(articles))
-        with gc_paused():
+        with _one_at_a_time, gc_paused():
             return [result for batch in batches for result in self._extract_safely(batch, weak)]
 
     def _extract_safely(self, articles: Sequence[Article], weak: bool) -> list[Result]:

@@ -17,7 +17,7 @@ _OTHER_KINDS = {"pairwise": "attitude_core.papers.scoring"}
 
 def load_predictor(folder: Path, device: str, threads: int = 1) -> Predictor:
     manifest = bundle.read_manifest(folder)
-    if device == "cpu" and not wants_float32() and all((folder / name).is_file() for name in bundle.GRAPHS):
+    if device == "cpu" and not wants_float32() and bundle.has_graphs(folder):
         try:
             [config] = manifest["networks"]
             return Model.from_manifest([OnnxNetwork(folder, NetworkConfig(**config), threads)], manifest)

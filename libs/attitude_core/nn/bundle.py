@@ -13,6 +13,7 @@ ACCURATE_MODEL = DEFAULT_MODEL.with_name("accurate")
 MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 GRAPHS = ("words.onnx", "network.onnx")  # A model may also have these, which are made from its weights.
+GRAPH_ENCODERS = ("arcs", "context", "convolutions")
 FILES = (MANIFEST, WEIGHTS, *GRAPHS)
 
 
@@ -65,8 +66,22 @@ def write(folder: Path, weights: bytes, name: str, **fields: Any) -> None:
         (staged / MANIFEST).write_bytes(f"{json.dumps(manifest, indent=2, ensure_ascii=False)}\n".encode())
 
 
-def weights_hash(folder: Path) -> str:
-    return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
+def has_graphs(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in GRAPHS)
+
+
+def can_have_graphs(folder: Path) -> bool:
+    """The other parts read their terms in NumPy, and an ensemble is not for speed."""
+    match read_manifest(folder).get("networks"):
+        case [{"heads": {"attitudes": {"type": "cues"}, "sentiment": {"type": "tones"}}, "encoders": list(encoders)}]:
+            return all(isinstance(own, dict) and own.get("type") in GRAPH_ENCODERS for own in encoders)
+    return False
+
+
+def graph_source(folder: Path) -> str:
+    """A hash of all that the graphs are made from."""
+    networks = json.dumps(read_manifest(folder).get("networks"), sort_keys=True)
+    return hashlib.sha256(networks.encode() + (folder / WEIGHTS).read_bytes()).hexdigest()
 
 
 def model_id(folder: Path) -> str:

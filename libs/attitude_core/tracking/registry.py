@@ -35,7 +35,10 @@ def resolve_model(model: str | None) -> Path:
 
 def log_model(folder: Path, registered_name: str | None = None) -> str:
     """Log a model folder, to the active run if there is one, and return its URI."""
-    bundle.read_manifest(folder)
+    if bundle.can_have_graphs(folder) and not bundle.has_graphs(folder):
+        from attitude_core.training.exporting import export
+
+        export(folder)  # MLflow keeps a model as it was logged, and those who score with it may have no torch.
     with tracking() as mlflow, warnings.catch_warnings():
         if not mlflow.active_run():
             mlflow.set_experiment(experiment_name())

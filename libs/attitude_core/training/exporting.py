@@ -1,6 +1,7 @@
-"""A trained network as ONNX graphs with 8-bit weights, which score twice as fast and need no torch."""
+"""A trained network as ONNX graphs with 8-bit weights, which score faster and need no torch."""
 
 import logging
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ import orjson
 import torch
 from torch import Tensor, nn
 
-from attitude_core.config import ATTITUDES, SENTIMENT, NetworkConfig
+from attitude_core.config import ATTITUDES, SENTIMENT
 from attitude_core.errors import AttitudesError
 from attitude_core.io.atomic import atomic_file
 from attitude_core.models.pipeline import Pipeline
@@ -30,27 +31,28 @@ from attitude_core.nn.terms import join
 from attitude_core.records import Article
 from attitude_core.text.words import ROW_BITS, USED_ENDINGS
 
-_ENCODERS = {"arcs", "context", "convolutions"}
 _SAMPLE = bundle.DEFAULT_MODEL.with_name("sample") / "invented-news.jsonl"
 _COMMON_WORDS = 20_000
-
-
-def can_export(folder: Path) -> bool:
-    """The other parts read their terms in NumPy, and an ensemble is not for speed."""
-    networks = [NetworkConfig(**config) for config in bundle.read_manifest(folder).get("networks", ())]
-    return len(networks) == 1 and (
-        {encoder.type for encoder in networks[0].encoders} <= _ENCODERS
-        and (networks[0].heads[ATTITUDES].type, networks[0].heads[SENTIMENT].type) == ("cues", "tones")
-    )
+_latest: dict[str, list[bytes]] = {}  # The splits of one run share their network.
 
 
 def export(folder: Path) -> None:
     """Adds the graphs to a model's folder."""
-    if not can_export(folder):
+    if not bundle.can_have_graphs(folder):
         raise AttitudesError(
             f"The model in {folder} can run only in torch. ONNX takes a single network with the heads cues and tones, "
-            f"and no encoders but {', '.join(sorted(_ENCODERS))}."
+            f"and no encoders but {', '.join(bundle.GRAPH_ENCODERS)}."
         )
+    if (source := bundle.graph_source(folder)) not in _latest:
+        print(f"Making the ONNX files of {folder}.", file=sys.stderr, flush=True)
+        _latest.clear()
+        _latest[source] = list(_graphs(folder, source))
+    for name, graph in zip(bundle.GRAPHS, _latest[source], strict=True):
+        with atomic_file(folder / name) as file:
+            file.write_bytes(graph)
+
+
+def _graphs(folder: Path, source: str) -> Iterator[bytes]:
     network = TorchModel.load(folder).networks[0].requires_grad_(False)
     network.embeddings.endings.weight.data = network.embeddings.endings.weight[:USED_ENDINGS].clone()
     lines = map(orjson.loads, _SAMPLE.read_bytes().splitlines())
@@ -59,12 +61,11 @@ def export(folder: Path) -> None:
     words = network.embeddings.words(torch.from_numpy(navec.vectors(np.append(terms.codes & ROW_BITS, 0))))
     vectors = navec.vectors(navec.vocabulary()[1].argsort()[-_COMMON_WORDS:])
     parts = [(network.embeddings.words, {"vectors": vectors}), (_Scorer(network), network_inputs(terms, words.numpy()))]
-    for name, (module, sample) in zip(bundle.GRAPHS, parts, strict=True):
+    for module, sample in parts:
         with _quiet():
             graph = quantized(_traced(module, sample), [sample])
-        graph.metadata_props.add(key=SOURCE, value=bundle.weights_hash(folder))
-        with atomic_file(folder / name) as file:
-            file.write_bytes(graph.SerializeToString())
+        graph.metadata_props.add(key=SOURCE, value=source)
+        yield graph.SerializeToString()
 
 
 class _Scorer(nn.Module):
