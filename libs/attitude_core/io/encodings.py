@@ -30,7 +30,7 @@ _WRONG_LETTER = re.compile(
     r"|(?:\x04.){3}"  # the high byte of a Cyrillic letter in UTF-16
 )
 # Each of those has an unusual sign, or a capital after a small letter. This is found ten times as fast.
-_ODD_SIGN = re.compile(r"[^\x05-\x7fа-яё«»—–…№\xa0](?<![^а-я][А-ЯЁ])(?<!^[А-ЯЁ])")
+_SUSPECT_SIGN = re.compile(r"[^\x05-\x7fа-яё«»—–…№\xa0](?<![^а-я][А-ЯЁ])(?<!^[А-ЯЁ])")
 # In Russian the first are ten times as many as the second, and under twice when KOI8-R is taken for another encoding.
 _COMMON_LETTERS, _RARE_LETTERS = "оеаинтсрвл", "бйжфхцщъэю"
 
@@ -65,7 +65,7 @@ def is_garbled(text: str) -> bool:
         return not _CYRILLIC.search(start)
     if _GARBLED_START.match(start):
         return True
-    if _ODD_SIGN.search(start) and len(_WRONG_LETTER.findall(start)) > len(_CAPITALIZED_WORD.findall(start)):
+    if _SUSPECT_SIGN.search(start) and len(_WRONG_LETTER.findall(start)) > len(_CAPITALIZED_WORD.findall(start)):
         return True
     letters = [] if _CAPITALIZED_WORD.search(start) else _CYRILLIC.findall(start.lower())
     common, rare = (sum(map(letters.count, kind)) for kind in (_COMMON_LETTERS, _RARE_LETTERS))

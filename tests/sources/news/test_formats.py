@@ -74,6 +74,11 @@ def test_one_headline_is_enough_to_tell_the_encoding(read, encoding, headline):
     assert shown(read("a.txt", headline.encode(encoding)), "text") == [(headline,)]
 
 
+def test_quotation_marks_do_not_count_against_the_encoding_of_rare_names(read):
+    headline = "Зеленский “Кыргызтелеком”"
+    assert shown(read("a.txt", headline.encode("cp1251")), "text") == [(headline,)]
+
+
 @pytest.mark.parametrize("text", ["США ОСУДИЛИ ИРАН ЗА ПУСК РАКЕТЫ", "„Ведомости“ — о сербе Ђорђе", "цб поднял ставку"])
 def test_unusual_text_is_not_taken_for_garbled(read, text):
     for encoding in "utf-8", "cp1251":
