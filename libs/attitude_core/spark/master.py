@@ -4,12 +4,16 @@ import os
 import re
 import sys
 from contextlib import closing, suppress
+from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
 
 LOCAL = re.compile(r"local(?:\[(\d+|\*)(?:\s*,\s*\d+)?\])?")
 # Settings that only Spark can honour, such as a task's GPU.
 _SPARKS_OWN = ("spark.executor", "spark.task.", "spark.eventLog.")
+_CGROUP = Path("/sys/fs/cgroup")
+# The files that hold a container's quota and its period, in the second version of cgroups and in the first.
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 
 
 def is_submitted() -> bool:
@@ -43,14 +47,18 @@ def _submitted_settings() -> dict[str, str]:
 
 
 def _has_spark_defaults() -> bool:
-    folder = os.environ.get("SPARK_CONF_DIR") or Path(os.environ.get("SPARK_HOME", os.devnull), "conf")
+    package = find_spec("pyspark")  # it is Spark's home where nothing names another
+    home = os.environ.get("SPARK_HOME") or Path((package and package.origin) or os.devnull).parent
+    folder = os.environ.get("SPARK_CONF_DIR") or Path(home, "conf")
     return "PYSPARK_SUBMIT_ARGS" in os.environ or Path(folder, "spark-defaults.conf").exists()
 
 
 def _cores() -> int:
     """Those that this process may use, within its container's limit."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # with no limit the file says "max"
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(cores, ceil(quota / period))
+    for names in _QUOTA_FILES:
+        with suppress(OSError, ValueError):  # with no limit the quota is "max" or -1
+            quota, period = (int(number) for name in names for number in (_CGROUP / name).read_text().split())
+            if quota > 0:
+                return min(cores, ceil(quota / period))
     return cores

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from functools import partial
 from multiprocessing.connection import Connection, wait
 from threading import Thread
 from types import SimpleNamespace
@@ -18,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from attitude_core.errors import AttitudesError
 from attitude_core.spark.master import local_slots
-from attitude_core.spark.tasks import task_slots
+from attitude_core.spark.tasks import run_tasks, task_slots
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -70,7 +69,7 @@ class Executors:
         return task_slots(self._context)
 
     def map(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
-        return self._context.parallelize(tasks, len(tasks)).map(work).collect() if tasks else []
+        return run_tasks(self._context, tasks, work)
 
     def share(self, value: Any) -> Any:
         return self._context.broadcast(value)
@@ -86,7 +85,9 @@ class Processes:
     def map(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
         if min(self.slots, len(tasks)) <= 1:
             return list(map(work, tasks))
-        return list(self._pool.map(partial(_with_plain_errors, work), tasks))
+        # After an error the pool's own `map` cancels the other tasks, and Python 3.11 then hangs when the workers end.
+        futures = [self._pool.submit(_with_plain_errors, work, task) for task in tasks]
+        return [future.result() for future in futures]
 
     def share(self, value: Any) -> Any:
         return SimpleNamespace(value=value)
