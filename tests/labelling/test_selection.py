@@ -56,7 +56,7 @@ def test_copies_near_copies_and_earlier_tasks_are_passed_over():
 
 def test_the_models_doubts_come_first(tmp_path, monkeypatch):
     tones = np.array([(0, 0, 0, [0.97, 0.01]), (1, 0, 5, [0.48, 0.02]), (2, 0, 10, [0.01, 0.01])], TONE)
-    monkeypatch.setattr(candidates.Model, "probabilities", lambda *_, **__: SimpleNamespace(tones=tones))
+    monkeypatch.setattr(candidates.TorchModel, "probabilities", lambda *_, **__: SimpleNamespace(tones=tones))
     news = archive(tmp_path, "Норвегию все хвалят давно. Колумбию понять пока трудно. Бразилия лежит на юге.")
     offered = candidates.Finder(Kind.SENTIMENT, DEFAULT_MODEL, None).candidates([str(news)], ReadOptions())
     assert [asked.targets[0].name for asked in choose(offered, 1)] == ["Колумбия"]
