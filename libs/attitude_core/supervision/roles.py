@@ -104,7 +104,7 @@ def _subjects(verb: Node, kind: str | None) -> list[Node]:
     # Where the parser has made a name just before the verb its object, the name's case and number still show.
     named = [node for node in verb.below("obj", "iobj", "obl", "nsubj:pass") if node.link and node.at < verb.at]
     if subjects := [node for node in verb.below("nsubj") or named if _agrees(node, verb)]:
-        return subjects[-1:]
+        return [node for node in subjects if node.at < verb.at][-1:] or subjects[-1:]
     # "В Кремле осудили" and "В МИД осудили" name who acts, and "В Женеве осудили" does not.
     bodies = [node for node in verb.below("obl") if node.preposition in ("в", "во") and node.at < verb.at]
     return [node for node in bodies if "plur" in verb.tag and _is_body(node, kind)]
@@ -125,10 +125,16 @@ def _is_plural(node: Node) -> bool:
 
 
 def _is_body(node: Node, kind: str | None) -> bool:
+    if _last_word(node) in wording.CHAMBERS:
+        return False
     if node.link:
         name, entity_type, country = node.link.entity
         return entity_type == "ORG" or node.link.form == "seat" or (name == country and kind == "sanction")
     return node.lemma in wording.REPRESENTATIVES
+
+
+def _last_word(node: Node) -> str:
+    return node.link.entity.name.lower().rpartition(" ")[2] if node.link else node.lemma
 
 
 def _is_agent(node: Node, passive: bool) -> bool:
@@ -159,7 +165,7 @@ def _targets(own: Sequence[Node], verbs: Sequence[Node], lemmas: set[str]) -> li
                 found += node.below("nmod")
             elif node.link and node.link.form == "anti" and head in own:
                 found.append(node)
-            elif node in own or node in verbs or node.relation not in ("obj", "iobj", "obl", "nmod", "xcomp"):
+            elif node in own or node in verbs or not _may_be_target(node):
                 continue
             elif preposition := node.preposition or (own[-1].word if own[-1].tag.POS == "PREP" else ""):
                 takers = wording.GOVERNMENT.get(preposition, frozenset())
@@ -169,9 +175,20 @@ def _targets(own: Sequence[Node], verbs: Sequence[Node], lemmas: set[str]) -> li
     return found
 
 
+def _may_be_target(node: Node) -> bool:
+    """The parser also takes a target for a second subject, or for the name of the noun before it."""
+    if node.parent and node.link and node.at > node.parent.at:
+        if node.relation == "nsubj":
+            return any(first.at < node.parent.at for first in node.parent.below("nsubj"))
+        if node.relation in _NAMING:
+            return True
+    return node.relation in ("obj", "iobj", "obl", "nmod", "xcomp")
+
+
 def _strays(verb: Node) -> Iterator[Node]:
     """In "поздравил с юбилеем Кипр" and "ударил ракетой по Кипру" the parser may hang the target on the noun."""
     for noun in verb.below("obl", "obj", "iobj", "nmod"):
+        yield from noun.below("iobj")
         for node in noun.below("nmod"):
             if node.preposition in ("с", "со"):
                 if noun.preposition in ("о", "об") or (verb.is_verb and not noun.preposition):
@@ -189,13 +206,15 @@ def _bare_cases(head: Node, own: Sequence[Node], lemmas: set[str]) -> tuple[str,
     """The cases of a target that has no preposition."""
     if head is own[0] and head.is_verb and own[-1].lemma in wording.TRANSITIVE:
         return ("accs",)
+    if head.lemma in wording.INSTRUMENTAL:
+        return ("ablt",)
     if lemmas & wording.DEMANDING:
         return ()
     if lemmas & wording.DATIVE or head.lemma in wording.ADDRESSING or _is_addressed(head):
         return ("datv",)
     if head.is_verb:
         return ("accs",) if head in own and "tran" in head.tag and len(own) == 1 else ()
-    return ("gent",) if head.lemma in wording.OF_THE_TARGET else ()
+    return ("gent",) if head in own and head.lemma in wording.OF_THE_TARGET else ()
 
 
 def _is_possessor(node: Node) -> bool:
@@ -218,7 +237,7 @@ def _is_joined(node: Node, first: Node) -> bool:
 def _party(node: Node, owned: _Belongs | None, depth: int) -> list[Link]:
     """The party of "министр Иванова" is Иванова, and that of "власти Франции" or "французские власти" is Франция."""
     if node.link:
-        if node.link.entity.name.lower().rpartition(" ")[2] in wording.FACILITIES:
+        if _last_word(node) in wording.FACILITIES or node.link.entity.name.lower() in wording.NO_NAMES:
             return []
         people = [n.link for n in node.below(*_NAMING) if n.link and n.link.entity.type == "PER"]
         return people[:1] or ([node.link] if node.link.form != "demonym" else [])
@@ -226,17 +245,43 @@ def _party(node: Node, owned: _Belongs | None, depth: int) -> list[Link]:
     is_title = "anim" in node.tag and node.lemma not in wording.RELATED
     titles = (node, *owners) if is_title or (owned and owned(node)) else (node,)
     named = [n for title in titles for n in title.below(*_NAMING) if n.link and n.link.entity.type == "PER"]
+    named += [n for n in owners if n.link and _is_own_name(n.link, node)]
     if named:
         return _parties(named[:1])
     named = [n for n in node.below(*_NAMING) if n.link and (owned or n.link.entity.type == "ORG")]
-    if named and node.lemma not in wording.FACILITIES:
+    if named and node.lemma not in wording.FACILITIES | wording.WEAPONS:
         return _parties(named[:1])
     stands_for = node.lemma in wording.REPRESENTATIVES or (owned and owned(node))
-    if not stands_for or depth > 2 or any(child.lemma in wording.FORMER for child in node.children):
+    if (
+        not stands_for
+        or _is_one_member(node)
+        or depth > 2
+        or any(child.lemma in wording.FORMER for child in node.children)
+    ):
         return []
     # "Министр обороны Греции" has a word between the office and its country.
     owners += [n for own in owners if own.lemma in wording.PORTFOLIOS for n in own.children if _is_possessor(n)]
     # In "польский дрон ВСУ" and "немецкий танк" the adjective is no owner.
-    if owned and (node.lemma in wording.WEAPONS or any(own.link and own.relation == "nmod" for own in owners)):
+    has_owner = any(own.link and own.relation == "nmod" for own in owners)
+    if owned and (node.lemma in wording.WEAPONS | wording.GROUPS or has_owner):
         owners = [own for own in owners if own.relation != "amod"]
-    return _parties(owners, owned, depth + 1)
+    found = _parties(owners, owned, depth + 1)
+    # A town's court or prosecutor does not act for the town.
+    return [link for link in found if node.lemma not in ("суд", "прокуратура") or _is_country(link)]
+
+
+def _is_country(link: Link) -> bool:
+    return link.entity.name == link.entity.country
+
+
+def _is_own_name(link: Link, noun: Node) -> bool:
+    """The parser hangs the name in "телекомпания НТВ" and "против актера Иванова" as it would an owner."""
+    if noun.lemma in wording.SORTS:
+        return link.entity.type == "ORG"
+    return link.entity.type == "PER" and noun.lemma in wording.OCCUPATIONS
+
+
+def _is_one_member(node: Node) -> bool:
+    """A member of an embassy does stand for its country."""
+    several = "plur" in node.tag or node.below("nummod", "nummod:gov")
+    return node.lemma in wording.RANK_AND_FILE and not several and all(n.lemma != "посольство" for n in node.children)

@@ -55,16 +55,21 @@ def takes_a_side(words: Sequence[str], entry: Entry[Frame]) -> bool:
     lemmas = list(map(lemma, _lowered(words, entry)))
     if entry.value.id not in FRAME_KINDS or not NO_SIDE.isdisjoint(lemmas):
         return False
-    complements = COMPLEMENTS.get(" ".join(lemmas))
-    return not complements or any(lemma(word.lower()) in complements for word in words[entry.stop :])
+    return " ".join(lemmas) not in COMPLEMENTS or bool(_complements(words, entry))
+
+
+def _complements(words: Sequence[str], entry: Entry[Frame]) -> set[str]:
+    wanted = COMPLEMENTS.get(" ".join(map(lemma, _lowered(words, entry))), ())
+    return {lemma(word.lower()) for word in words[entry.stop :]}.intersection(wanted)
 
 
 def kind_of(words: Sequence[str], entry: Entry[Frame]) -> str | None:
     """It is None where the entry does not show it, as "осудить" may be to criticise or to convict."""
     if entry.negated:
         return "oppose" if sign(entry) < 0 else None
+    by_complement = map(WORD_KINDS.get, _complements(words, entry))
     by_word = (WORD_KINDS.get(lemma(word)) for word in _lowered(words, entry))
-    kind = FRAME_KINDS.get(entry.value.id) or next(filter(None, by_word), None)
+    kind = next(filter(None, (*by_complement, FRAME_KINDS.get(entry.value.id), *by_word)), None)
     return kind if kind and KINDS[kind] == paper_label([entry]) else None
 
 
