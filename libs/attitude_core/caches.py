@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, Protocol, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_ENTRIES = 20_000  # all the caches together take some 7 KB for a name
+_ENTRIES = 8000  # all the caches together take some 12 KB for a name
 _caches: list[Any] = []
 _tables: list["Clearable"] = []
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
-from attitude_core.entities.shortening import person_words, short_forms, shortens
+from attitude_core.entities.shortening import acronyms, person_words, short_forms, shortens
 from attitude_core.morphology.forms import Form, dictionary_forms
 from attitude_core.morphology.known import known_name, name_key
 
@@ -123,9 +123,15 @@ def _spelled_otherwise(one: list[str], other: list[str]) -> bool:
 def _join_abbreviations(counts: Mapping[str, int], least: float) -> dict[str, str]:
     """A listed abbreviation has its own meaning, and a bare "Минфин" may be any country's, so neither is joined."""
     longer: dict[str, dict[str, int]] = defaultdict(dict)
-    for name, count in counts.items():
-        # Russian writes an institution with one capital. A brand with a capital in every word is not abbreviated.
-        for form in short_forms(name) if name.isascii() or not name.istitle() else ():
+    # Russian writes an institution with one capital. A brand with a capital in every word is not abbreviated.
+    names = {name: count for name, count in counts.items() if name.isascii() or not name.istitle()}
+    # Finding a name's owner is slow, and matters only for the rivals of a common name, which end as its short form does.
+    common = (form for name, count in names.items() if count >= least for form in short_forms(name))
+    endings = {
+        form.rpartition(" ")[2] for form in common if " " in form and form in counts and form.split()[0].isupper()
+    }
+    for name, count in names.items():
+        for form in short_forms(name) if name.rpartition(" ")[2] in endings else acronyms(name):
             if form in counts and not known_name(form) and not name.startswith(form):
                 longer[form][name] = count
     return {short: full for short, options in longer.items() if (full := _dominant(options, max(least, counts[short])))}

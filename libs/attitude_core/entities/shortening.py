@@ -85,11 +85,17 @@ def short_forms(name: str) -> frozenset[str]:
     """What else an organisation or place may be called: "Верховный суд Индии" as ВСИ, ВС Индии or Верховный суд."""
     if name.isalpha():
         return frozenset()
-    # Two letters fit too many names, and an abbreviation inside a name is not abbreviated again.
-    found = {form for form in _initials(name) if len(form) > 2 and not any(word.isupper() for word in name.split())}
+    found = acronyms(name)
     if owned := split_owner(name):
         found |= {owned.body} | {f"{form} {owned.owner}" for form in _initials(owned.body)}
     return frozenset(found)
+
+
+def acronyms(name: str) -> set[str]:
+    """Two letters fit too many names, and an abbreviation inside a name is not abbreviated again."""
+    if name.isalpha() or any(word.isupper() for word in name.split()):
+        return set()
+    return {form for form in _initials(name) if len(form) > 2}
 
 
 def _initials(name: str) -> set[str]:

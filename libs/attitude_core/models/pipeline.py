@@ -14,7 +14,7 @@ from attitude_core.records import Article
 from attitude_core.slovnet.parser import Parser
 from attitude_core.text.tokens import tokenize_all
 
-_BATCH_CHARS = 700_000
+_BATCH_CHARS = 350_000
 _ARTICLE_OVERHEAD_CHARS = 100
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from attitude_core.arrays import distinct
 from attitude_core.morphology import navec
 
-KEPT_WORDS = 50_000  # The tagger, the parser and the network then keep 175 MB together.
+KEPT_WORDS = 40_000  # The tagger, the parser and the network then keep 140 MB together.
 _BLOCK = 256  # So many words' outputs fit the processor's cache.
 
 

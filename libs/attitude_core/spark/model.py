@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 OUTCOME = pa.schema([*RESULT, ("error", pa.string()), ("model", pa.string())])
 # Results are far larger as Python objects than in Arrow, so few are held at once.
 BATCH_ROWS = 512
-BATCH_CHARS = 1_300_000  # two of the extractor's batches
+BATCH_CHARS = 1_000_000  # three of the extractor's batches
 # Two, so that a query which compares two models does not load each again for every batch.
 MODELS_KEPT = 2
 
