@@ -125,7 +125,7 @@ def _join_abbreviations(counts: Mapping[str, int], least: float) -> dict[str, st
     longer: dict[str, dict[str, int]] = defaultdict(dict)
     # Russian writes an institution with one capital. A brand with a capital in every word is not abbreviated.
     names = {name: count for name, count in counts.items() if name.isascii() or not name.istitle()}
-    # Finding a name's owner is slow, and matters only for the rivals of a common name, which end as its short form does.
+    # Finding a name's owner is slow. It matters only for a common name's rivals, which end as its short form does.
     common = (form for name, count in names.items() if count >= least for form in short_forms(name))
     endings = {
         form.rpartition(" ")[2] for form in common if " " in form and form in counts and form.split()[0].isupper()
