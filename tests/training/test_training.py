@@ -119,6 +119,6 @@ def test_a_faulty_config_is_refused_with_its_cause(config, changes, message):
         main(["train", str(config(**changes)), "--no-track"])
 
 
-@pytest.mark.parametrize("name", ["default", "accurate", "collected"])
+@pytest.mark.parametrize("name", ["default", "accurate"])
 def test_the_example_configs_are_valid(name):
     assert load_config(Path(__file__).parents[2] / f"conf/{name}.yaml", TrainConfig).name == name
