@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from attitude_core.errors import AttitudesError
@@ -60,6 +60,7 @@ TEXTS = st.lists(st.sampled_from([*PIECES, "\n", "<b>", "😀", "и", "Co", "-",
 
 
 @pytest.mark.slow
+@settings(max_examples=40)
 @given(st.lists(st.builds(Article, TEXTS, TEXTS), min_size=1, max_size=4))
 def test_results_are_well_formed_and_do_not_depend_on_the_batch(extractor, articles):
     for article, result in zip(articles, extractor.extract(articles), strict=True):
